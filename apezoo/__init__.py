@@ -1,0 +1,62 @@
+"""Recognise great-ape behaviour in camera-trap video.
+
+Names are imported on first use, so that `import apezoo` costs no torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from apezoo.data.annotations import Annotations as Annotations
+    from apezoo.errors import ApezooError as ApezooError
+    from apezoo.ethogram import Behaviour as Behaviour
+    from apezoo.ethogram import Ethogram as Ethogram
+    from apezoo.extraction import Extractor as Extractor
+    from apezoo.extraction import Frame as Frame
+    from apezoo.flow import optical_flow as optical_flow
+    from apezoo.interfaces import Encoder as Encoder
+    from apezoo.interfaces import Fusion as Fusion
+    from apezoo.interfaces import Head as Head
+    from apezoo.interfaces import Loss as Loss
+    from apezoo.interfaces import Output as Output
+    from apezoo.interfaces import QueryInitialiser as QueryInitialiser
+    from apezoo.interfaces import Stream as Stream
+    from apezoo.registry import Component as Component
+    from apezoo.registry import hookimpl as hookimpl
+    from apezoo.registry import register as register
+    from apezoo.training.run import train as train
+    from apezoo.zoo.building import build as build
+    from apezoo.zoo.catalogue import list_models as list_models
+    from apezoo.zoo.evaluating import evaluate as evaluate
+    from apezoo.zoo.loading import load as load
+    from apezoo.zoo.model import Model as Model
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "data.annotations": ["Annotations"],
+    "errors": ["ApezooError"],
+    "ethogram": ["Behaviour", "Ethogram"],
+    "extraction": ["Extractor", "Frame"],
+    "flow": ["optical_flow"],
+    "interfaces": ["Encoder", "Fusion", "Head", "Loss", "Output", "QueryInitialiser", "Stream"],
+    "registry": ["Component", "hookimpl", "register"],
+    "training.run": ["train"],
+    "zoo.building": ["build"],
+    "zoo.catalogue": ["list_models"],
+    "zoo.evaluating": ["evaluate"],
+    "zoo.loading": ["load"],
+    "zoo.model": ["Model"],
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'apezoo' has no attribute '{name}'")
+    return getattr(import_module(f"apezoo.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,57 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+PATH = click.Path(path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+data_option = click.option(
+    "--data",
+    type=PATH,
+    required=True,
+    help="A labels table, a BORIS file, a PanAf folder or a folder of class folders.",
+)
+set_option = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change the recipe, as in train.epochs=10. May be repeated.",
+)
+ethogram_option = click.option(
+    "--ethogram", metavar="NAME|FILE", help="A registered ethogram, or a YAML, CSV or xlsx file."
+)
+device_option = click.option("--device", default="auto", help="auto, cpu, mps, cuda or cuda:N.")
+precision_option = click.option(
+    "--precision",
+    default="auto",
+    type=click.Choice(["auto", "fp32", "bf16", "fp16"]),
+    help="auto takes bf16 only on hardware that has it.",
+)
+
+
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Options for reading labels; a command takes them as **reading, for `read_annotations`."""
+    options = [
+        click.option("--videos", type=PATH, help="The folder to look for the labelled videos in."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        click.echo(indent + "  ".join(padded).rstrip())

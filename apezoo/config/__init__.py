@@ -1,0 +1,1 @@
+"""Recipes and model specs: reading, merging and validating them, with no torch."""

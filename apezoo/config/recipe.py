@@ -1,0 +1,124 @@
+"""A recipe: an architecture, where its weights start, and how it is trained."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from apezoo.config.options import Fraction, NonNegative, Positive
+from apezoo.config.spec import ModelSpec, Part
+from apezoo.config.validation import Strict
+from apezoo.errors import did_you_mean
+
+RANDOM = "random"
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
+
+
+class Augmentation(Strict):
+    mirror: bool = True
+    """Mirror half of the training windows."""
+    zoom: Annotated[float, Field(ge=0, le=0.9)] = 0.1
+    """Cut a random part of each crop, smaller by up to this share of its side."""
+
+
+class Training(Strict):
+    epochs: Annotated[int, Field(ge=1, le=100_000)] = 30
+    """Passes over the training windows."""
+    batch_size: Annotated[int, Field(ge=1, le=65_536)] = 32
+    """Windows a step, over all processes."""
+    optimiser: Literal["sgd", "adamw"] = "adamw"
+    """SGD with momentum, or AdamW."""
+    lr: Positive = 1e-3
+    """The peak learning rate."""
+    momentum: Fraction = 0.9
+    """For SGD."""
+    weight_decay: NonNegative = 0.0
+    """Applied to every trained parameter."""
+    schedule: Literal["constant", "cosine"] = "cosine"
+    """The learning rate after warm-up."""
+    warmup_epochs: NonNegative = 0
+    """The rate rises from a tenth of `lr` over this many epochs."""
+    clip_gradient: Positive | None = None
+    """The largest gradient norm."""
+    max_steps: Annotated[int, Field(ge=1)] | None = None
+    """The most steps in an epoch, for a quick trial."""
+    validate_every: Annotated[int, Field(ge=1)] = 1
+    """Epochs between validations; the last epoch is always validated."""
+    select: Literal["class_average", "top1", "last"] = "class_average"
+    """The validation score that chooses the epoch. Multi-label data uses mAP for either."""
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    """Seeds the starting weights, the order of windows and augmentation; never the split."""
+    device: str = "auto"
+    """auto, cpu, mps, cuda or cuda:N."""
+    precision: Precision = "auto"
+    """auto takes bf16 only on hardware that has it."""
+    workers: Annotated[int, Field(ge=0, le=256)] | None = None
+    """Loader processes: by default none on a CPU, and up to 8 beside a GPU."""
+    augment: Augmentation = Augmentation()
+
+
+class Recipe(ModelSpec):
+    name: str = "custom"
+    summary: str = ""
+    ethogram: str = "panaf500"
+    """A registered ethogram or a file. Training takes its classes from the data, and their
+    descriptions from here."""
+    weights: dict[str, str] | Literal["random"] = {}
+    """Where each stream, and the head, starts: a name that its encoder knows, a Hub repository,
+    a file, or `random`. `weights: random` starts everything at random."""
+    start_from: str | None = None
+    """A saved model to fine-tune; classes are matched by name."""
+    queries: Part | None = None
+    """The query initialiser, for a head that has queries."""
+    losses: Annotated[dict[str, dict[str, Any]], Field(min_length=1)] = {"ce": {}}
+    """Each loss by name, with its options and its `weight` in the sum."""
+    zero_shot: bool = False
+    """The pretrained parts predict as they are, so `load` needs no trained weights."""
+    train: Training = Training()
+
+    @model_validator(mode="after")
+    def _weights_name_parts(self) -> Self:
+        parts = [*self.streams, "head"]
+        for part in self.weights if isinstance(self.weights, dict) else ():
+            if part not in parts:
+                raise ValueError(
+                    f"weights are given for '{part}', which is no stream; "
+                    f"{did_you_mean(part, parts)}"
+                )
+        return self
+
+    @property
+    def pretrained(self) -> dict[str, str]:
+        """The source of each part that does not start at random."""
+        sources = self.weights if isinstance(self.weights, dict) else {}
+        return {part: source for part, source in sources.items() if source != RANDOM}
+
+    @property
+    def loss_terms(self) -> list["LossTerm"]:
+        return [LossTerm(**{**options, "type": name}) for name, options in self.losses.items()]
+
+    @model_validator(mode="after")
+    def _loss_weights_are_numbers(self) -> Self:
+        for name, options in self.losses.items():
+            try:
+                LossTerm(type=name, weight=options.get("weight", 1))
+            except ValueError:
+                raise ValueError(f"the weight of the loss '{name}' must be a number.") from None
+        return self
+
+    def resolved(self, *, saved: bool = False) -> "Recipe":
+        terms = [term.resolved("losses") for term in self.loss_terms]
+        return self.model_copy(
+            update={
+                **dict(super().resolved(saved=saved)),
+                "queries": self.queries and self.queries.resolved("queries"),
+                "losses": {term.type: term.model_dump(exclude={"type"}) for term in terms},
+            }
+        )
+
+    @property
+    def spec(self) -> ModelSpec:
+        return ModelSpec(**{key: getattr(self, key) for key in ModelSpec.model_fields})
+
+
+class LossTerm(Part):
+    weight: NonNegative = 1.0

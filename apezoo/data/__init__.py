@@ -1,0 +1,1 @@
+"""Video, labels, windows and the cache of what is extracted from them."""

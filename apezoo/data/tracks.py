@@ -1,0 +1,26 @@
+"""One animal's boxes through a video."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    id: str
+    frames: np.ndarray
+    """Rising frame numbers, from 0; there may be gaps."""
+    boxes: np.ndarray
+    """float [N, 4]: left, top, right, bottom, in pixels of the upright frame."""
+    category: str = ""
+    """What its source called it: an annotated species, or a detector's class."""
+    confidence: float | None = None
+
+    def boxes_at(self, frames: np.ndarray) -> np.ndarray:
+        """Interpolated across gaps, and held beyond the ends."""
+        return np.stack([np.interp(frames, self.frames, side) for side in self.boxes.T], axis=-1)
+
+    def stretches(self, max_gap: int = 1) -> list[tuple[int, int]]:
+        """The first and last frame of each part in which boxes are at most `max_gap` apart."""
+        parts = np.split(self.frames, np.flatnonzero(np.diff(self.frames) > max_gap) + 1)
+        return [(int(part[0]), int(part[-1])) for part in parts if len(part)]

@@ -1,0 +1,235 @@
+"""Decoding with PyAV: by time stamp, upright, and one frame at a time."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+
+from apezoo.errors import VideoError
+
+VIDEO_SUFFIXES = frozenset(
+    ".3gp .asf .avi .dv .flv .m2ts .m4v .mjpeg .mkv .mod .mov .mp4 .mpeg .mpg .mts .ogv .tlv "
+    ".ts .vob .webm .wmv".split()
+)
+MAX_SIDE = 8192
+MAX_HOURS = 24
+MAX_FRAMES = MAX_HOURS * 3600 * 60
+# Containers whose index gives exact time stamps after a seek.
+SEEKABLE_FORMATS = ("mov", "matroska")
+# A seek restarts at a key frame, so it pays only across more frames than key frames lie apart.
+SEEK_ACROSS = 500
+
+
+def is_video(path: Path) -> bool:
+    """By name alone; hidden files, such as macOS's `._` companions, are not videos."""
+    return path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".")
+
+
+@dataclass(frozen=True, eq=False)
+class VideoInfo:
+    path: Path
+    width: int
+    height: int
+    times: np.ndarray
+    """Each frame's time in seconds; the first is 0."""
+    stamps: np.ndarray
+    """The same in the file's own units."""
+    frame_rate: float
+    damage: str = ""
+    """Why the file's end is missing, if it is."""
+
+    @property
+    def frames(self) -> int:
+        return len(self.times)
+
+    @property
+    def duration(self) -> float:
+        return float(self.times[-1]) + 1 / self.frame_rate
+
+    def frames_at(self, seconds: np.ndarray) -> np.ndarray:
+        """The number of the frame nearest to each time."""
+        return np.searchsorted(self._midpoints, seconds)
+
+    @cached_property
+    def _midpoints(self) -> np.ndarray:
+        # The nudge settles exact ties, which are common between 24, 30 and 60 fps.
+        return (self.times[1:] + self.times[:-1]) / 2 + 1e-6
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+    if not path.is_file():
+        raise VideoError(f"There is no video {path}; check the path.")
+    try:
+        if path.stat().st_size == 0:
+            raise VideoError(f"{path.name} is empty (0 bytes); copy it from the camera again.")
+        # A file object stops FFmpeg from reading a name such as `a:b.mp4` as an address.
+        with (
+            path.open("rb") as file,
+            av.open(file, metadata_errors="ignore", options={"protocol_whitelist": ""}) as container,
+        ):
+            stream = container.streams.best("video")
+            if stream is None or stream.codec_context is None:
+                raise VideoError(f"{path.name} holds no video that can be decoded; leave it out.")
+            yield container, stream
+    except (av.FFmpegError, OSError) as error:
+        raise VideoError(_unreadable(path, error)) from error
+
+
+def _unreadable(path: Path, error: Exception) -> str:
+    if isinstance(error, PermissionError):
+        return f"{path.name} may not be read; check its permissions."
+    with path.open("rb") as file:
+        if file.read(8)[4:] == b"ftyp":
+            return (
+                f"{path.name} has no usable index, as when a camera stops while recording; "
+                "repair it or leave it out."
+            )
+    reason = getattr(error, "strerror", None) or error
+    return f"{path.name} is not a readable video ({reason}); copy it again or leave it out."
+
+
+def probe(path: Path) -> VideoInfo:
+    """The timeline, from the packets themselves, because headers miscount frames."""
+    with _opened(path) as (container, stream):
+        _check_limits(path, container, stream)
+        stamps: list[int] = []
+        first: av.VideoFrame | None = None
+        damage = ""
+        try:
+            for packet in container.demux(stream):
+                if packet.is_corrupt:
+                    damage = "part of the file is missing or damaged"
+                    continue
+                stamp = packet.pts if packet.pts is not None else packet.dts
+                if packet.size and not packet.is_discard:
+                    stamps.append(stamp if stamp is not None else _next_stamp(stamps, stream))
+                if first is None:
+                    first = next(iter(_decode(packet) or ()), None)
+                if len(stamps) > MAX_FRAMES:
+                    raise _too_long(path)
+        except av.FFmpegError:
+            damage = "the file breaks off"
+        if first is None and stream.codec_context is not None:
+            first = next(iter(_flush(stream)), None)
+        if first is None or not stamps:
+            raise VideoError(f"{path.name} has no frame that can be decoded; leave it out.")
+        ticks = np.unique(stamps)
+        if first.pts in ticks:
+            # Frames before the first key frame of a cut recording cannot be decoded.
+            ticks = ticks[ticks >= first.pts] if _has_true_stamps(container) else ticks
+        times = (ticks - ticks[0]) * float(stream.time_base)
+        if times[-1] > MAX_HOURS * 3600:
+            raise _too_long(path)
+        turned = round(first.rotation / 90) % 2
+        width, height = (first.height, first.width) if turned else (first.width, first.height)
+        return VideoInfo(path, width, height, times, ticks, _rate(times, stream), damage)
+
+
+def _has_true_stamps(container: Any) -> bool:
+    # AVI and ASF store decoding order alone, so their stamps count frames but do not name them.
+    return container.format.name not in ("avi", "asf")
+
+
+def _next_stamp(stamps: list[int], stream: Any) -> int:
+    step = round(1 / (stream.time_base * (stream.guessed_rate or 25)))
+    return stamps[-1] + max(step, 1) if stamps else 0
+
+
+def _rate(times: np.ndarray, stream: Any) -> float:
+    if len(times) < 2:
+        return float(stream.guessed_rate or 25)
+    gaps = np.diff(times)
+    usual = np.quantile(gaps, 0.5, method="lower")
+    # Averaging the usual gaps undoes the rounding of stamps, and ignores dropped frames.
+    return round(1 / float(gaps[abs(gaps - usual) <= 0.25 * usual].mean()), 3)
+
+
+def _check_limits(path: Path, container: Any, stream: Any) -> None:
+    if max(stream.width, stream.height) > MAX_SIDE:
+        raise VideoError(
+            f"{path.name} is {stream.width}x{stream.height}, over the limit of {MAX_SIDE} pixels "
+            "a side; scale it down."
+        )
+    if (container.duration or 0) / av.time_base > MAX_HOURS * 3600:
+        raise _too_long(path)
+
+
+def _too_long(path: Path) -> VideoError:
+    return VideoError(f"{path.name} is over the limit of {MAX_HOURS} hours; cut it into parts.")
+
+
+def _decode(packet: Any) -> list[av.VideoFrame] | None:
+    try:
+        return packet.decode()
+    except av.FFmpegError:
+        return None
+
+
+def _flush(stream: Any) -> list[av.VideoFrame]:
+    try:
+        return stream.decode(None)
+    except av.FFmpegError:
+        return []
+
+
+class Decoder:
+    """One pass through a video. Afterwards, `lost` holds the wanted frames that were missing."""
+
+    def __init__(self, info: VideoInfo, size: tuple[int, int] | None = None) -> None:
+        self.info = info
+        self.size = size or (info.width, info.height)
+        self.lost: list[int] = []
+
+    def images(self, wanted: Iterable[int]) -> Iterator[tuple[int, np.ndarray]]:
+        """Upright RGB for each of these rising frame numbers; a neighbour stands in if lost."""
+        reformatter = av.video.reformatter.VideoReformatter()
+        with _opened(self.info.path) as (container, stream):
+            stream.thread_type = "SLICE"
+            seekable = container.format.name.startswith(SEEKABLE_FORMATS)
+            pictures = self._pictures(container, stream)
+            position, picture = -1, None
+            for index in wanted:
+                if seekable and index - position > SEEK_ACROSS:
+                    container.seek(int(self.info.stamps[index]), stream=stream)
+                    pictures = self._pictures(container, stream)
+                while position < index and (decoded := next(pictures, None)):
+                    position, picture = decoded
+                if picture is None:
+                    raise VideoError(f"{self.info.path.name} cannot be decoded; leave it out.")
+                if position != index:
+                    self.lost.append(index)
+                yield index, self._upright(reformatter, picture)
+
+    def _pictures(self, container: Any, stream: Any) -> Iterator[tuple[int, av.VideoFrame]]:
+        stamps, by_stamp = self.info.stamps, _has_true_stamps(container)
+        position = -1
+        for picture in _decoded(container, stream):
+            if picture is not None and by_stamp and picture.pts is not None:
+                position = max(position + 1, int(np.searchsorted(stamps, picture.pts)))
+            elif picture is not None or not by_stamp:
+                position += 1
+            if picture is not None:
+                yield position, picture
+
+    def _upright(self, reformatter: Any, picture: av.VideoFrame) -> np.ndarray:
+        turns = round(picture.rotation / 90) % 4
+        width, height = self.size[::-1] if turns % 2 else self.size
+        image = reformatter.reformat(picture, width, height, "rgb24", interpolation="AREA")
+        return np.ascontiguousarray(np.rot90(image.to_ndarray(), turns))
+
+
+def _decoded(container: Any, stream: Any) -> Iterator[av.VideoFrame | None]:
+    """Every picture in order, with None for a packet that fails."""
+    try:
+        for packet in container.demux(stream):
+            if not packet.is_corrupt:
+                pictures = _decode(packet)
+                yield from [None] if pictures is None else pictures
+    except av.FFmpegError:
+        yield from _flush(stream)

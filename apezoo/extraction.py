@@ -1,0 +1,90 @@
+"""The Extractor interface: from frames and boxes to the pixels that a stream sees."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+import cv2
+import numpy as np
+
+# Left, top, right, bottom, in whole pixels of the upright frame; right and bottom are excluded.
+Box = tuple[int, int, int, int]
+
+
+class Region(NamedTuple):
+    crop: Box
+    """What the stream is shown. It lies inside the frame."""
+    animal: Box
+    """The animal's own box; the crop itself where there are no boxes."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One moment of a video, with every region that some window needs from it."""
+
+    video: Path
+    index: int
+    image: np.ndarray
+    """uint8 RGB, [H, W, 3]."""
+    following: np.ndarray
+    """The image about one step of the model's frame rate later; at a video's end, earlier."""
+    steps: float
+    """How many steps later `following` is: near 1, negative at the end, 0 for a lone frame."""
+    regions: tuple[Region, ...]
+    background: Callable[[], np.ndarray]
+    """Call it for the video's median image, which is made on first use."""
+
+
+@dataclass(frozen=True)
+class Compute:
+    device: str = "cpu"
+    precision: str = "fp32"
+
+
+class Extractor:
+    """Implement `render` for a whole frame, or `extract` to work on the regions alone.
+
+    An extractor is picklable. Its public attributes are its settings, and form its cache key.
+    """
+
+    channels: ClassVar[int] = 3
+    version: ClassVar[int] = 1
+    """Raise it when the output changes, so that old caches are not used."""
+    neural: ClassVar[bool] = False
+    """It runs a network, so its output depends on the precision."""
+
+    def render(self, frame: Frame) -> np.ndarray:
+        """uint8 [H, W, channels]."""
+        raise NotImplementedError(f"{type(self).__name__} implements neither render nor extract")
+
+    def extract(self, frames: Sequence[Frame], size: int, compute: Compute) -> list[np.ndarray]:
+        """For each frame, uint8 [regions, size, size, channels]."""
+        return [self.cut(self.render(frame), frame.regions, size) for frame in frames]
+
+    def cut(self, image: np.ndarray, regions: Sequence[Region], size: int) -> np.ndarray:
+        crops = (region.crop for region in regions)
+        return np.stack([self.resize(image[y0:y1, x0:x1], size) for x0, y0, x1, y1 in crops])
+
+    def resize(self, image: np.ndarray, size: int) -> np.ndarray:
+        """One image, [h, w, channels], to [size, size, channels]."""
+        # Area averaging stops aliasing, but is slow, and needless below a factor of two.
+        method = cv2.INTER_AREA if min(image.shape[:2]) >= 2 * size else cv2.INTER_LINEAR
+        return cv2.resize(image, (size, size), interpolation=method).reshape(size, size, -1)
+
+    def mirror(self, clip: np.ndarray) -> np.ndarray:
+        """What `extract` would give for mirrored footage, from uint8 [..., H, W, channels]."""
+        return np.ascontiguousarray(clip[..., ::-1, :])
+
+    def preview(self, image: np.ndarray) -> np.ndarray:
+        """One extracted image as RGB, for people to look at."""
+        return image if self.channels == 3 else np.repeat(image[..., :1], 3, axis=-1)
+
+    def tally(self, crops: np.ndarray) -> dict[str, int]:
+        """How many of these crops have each fault worth reporting, such as "no body found"."""
+        return {}
+
+    @property
+    def key(self) -> object:
+        settings = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return [type(self).__module__, type(self).__qualname__, self.version, settings]

@@ -1,0 +1,1 @@
+"""From raw video to tracks, scored windows and bouts."""

@@ -1,0 +1,1 @@
+"""The recogniser: streams, then a fusion, then a head."""

@@ -1,0 +1,6 @@
+"""Every component is found here, whether built in or a stranger's."""
+
+from apezoo.registry.component import KINDS, Component
+from apezoo.registry.discovery import components, find, hookimpl, problems, register
+
+__all__ = ["KINDS", "Component", "components", "find", "hookimpl", "problems", "register"]

@@ -1,0 +1,69 @@
+"""The record that a plugin gives for each thing it adds."""
+
+import pkgutil
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from apezoo.errors import ApezooError, PluginError, did_you_mean
+
+# Each kind, with its name in a sentence.
+KINDS = {
+    "models": "model",
+    "streams": "stream",
+    "encoders": "encoder",
+    "fusions": "fusion",
+    "heads": "head",
+    "losses": "loss",
+    "queries": "query initialiser",
+    "ethograms": "ethogram",
+    "detectors": "detector",
+    "readers": "labels reader",
+    "boxes": "boxes reader",
+    "writers": "export format",
+}
+
+
+@dataclass(frozen=True)
+class Component:
+    """`target` is "module:Class", a class, or the YAML file of a model or an ethogram.
+
+    `requires` maps each optional module that the component needs to the way to install it.
+    """
+
+    kind: str
+    name: str
+    target: str | Path | type
+    summary: str = ""
+    requires: dict[str, str] | None = None
+    distribution: str = ""
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise PluginError(
+                f"'{self.kind}' is no kind of component; {did_you_mean(self.kind, KINDS)}"
+            )
+
+    def __str__(self) -> str:
+        return f"{KINDS[self.kind]} '{self.name}'"
+
+    @property
+    def missing(self) -> dict[str, str]:
+        return {name: cure for name, cure in (self.requires or {}).items() if not find_spec(name)}
+
+    def load(self) -> Any:
+        """The class, imported now, or the path of the data file."""
+        for module, cure in self.missing.items():
+            raise PluginError(f"The {self} needs {module}, which is not installed; run `{cure}`.")
+        if not isinstance(self.target, str):
+            return self.target
+        try:
+            return pkgutil.resolve_name(self.target)
+        except ApezooError:
+            raise
+        except Exception as error:
+            raise PluginError(
+                f"The {self} from {self.distribution} cannot be imported "
+                f"({type(error).__name__}: {error}); run `apezoo doctor`, or reinstall it."
+            ) from error

@@ -1,0 +1,102 @@
+"""Where caches live, how files are identified, and writes that are whole or absent."""
+
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+import xxhash
+
+from apezoo.errors import OutputError
+
+# Hashing a smaller file costs less than looking its hash up.
+REMEMBER_HASHES_ABOVE = 4 << 20
+
+
+def cache_dir(*parts: str) -> Path:
+    """A folder of things that can be made again; APEZOO_CACHE moves it."""
+    root = os.environ.get("APEZOO_CACHE") or platformdirs.user_cache_dir("apezoo")
+    return Path(root).expanduser().joinpath(*parts)
+
+
+def packaged(folder: str) -> Path:
+    """`configs` or `model_cards`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    inside = package / "_data" / folder
+    return inside if inside.is_dir() else package.parent / folder
+
+
+def digest(*parts: object) -> str:
+    """A stable key for plain data."""
+    return xxhash.xxh3_128_hexdigest(json.dumps(parts, sort_keys=True, default=str).encode())
+
+
+def fingerprint(path: Path) -> str:
+    """A hash of a file's whole content, so that a moved or renamed file is still known."""
+    status = path.stat()
+    stamp = digest(path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    memo = cache_dir("fingerprints", stamp[:2], stamp)
+    if status.st_size > REMEMBER_HASHES_ABOVE and memo.is_file():
+        return memo.read_text()
+    with path.open("rb") as file:
+        value = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+    if status.st_size > REMEMBER_HASHES_ABOVE:
+        write_text(memo, value)
+    return value
+
+
+@contextmanager
+def atomic_path(destination: Path, *, durable: bool = True) -> Iterator[Path]:
+    """Yield a path to write a file or folder to; it becomes `destination` only on success.
+
+    `durable` flushes to disk first, so that a power cut cannot leave an empty file in use.
+    """
+    scratch = destination.with_name(f".partial-{uuid.uuid4().hex[:12]}{destination.suffix}")
+    try:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        if durable:
+            _flush(scratch)
+        if scratch.is_dir() and destination.is_dir():
+            _swap_folder(scratch, destination)
+        else:
+            scratch.replace(destination)
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write {destination} ({error.strerror or error}); free some space or "
+            "choose another folder, and run the command again."
+        ) from error
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch, ignore_errors=True)
+        elif scratch.exists():
+            scratch.unlink()
+
+
+def write_text(destination: Path, text: str) -> None:
+    with atomic_path(destination) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_json(destination: Path, value: object) -> None:
+    write_text(destination, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def _flush(path: Path) -> None:
+    for member in path.rglob("*") if path.is_dir() else [path]:
+        if member.is_file():
+            with member.open("rb+") as file:
+                os.fsync(file.fileno())
+
+
+def _swap_folder(new: Path, destination: Path) -> None:
+    # A rename cannot replace a folder that holds files.
+    old = new.with_name(new.name + "-replaced")
+    destination.rename(old)
+    new.rename(destination)
+    shutil.rmtree(old)

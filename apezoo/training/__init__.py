@@ -1,0 +1,1 @@
+"""From a recipe and labelled footage to a saved model, on MMEngine's Runner."""

@@ -1,0 +1,1 @@
+"""The model that users hold, its folder, its card and the Hub."""

@@ -1,0 +1,1 @@
+"""apezoo's built-in components. They register as any other plugin does."""

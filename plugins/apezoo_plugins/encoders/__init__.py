@@ -1,0 +1,10 @@
+"""The built-in encoders."""
+
+from collections.abc import Iterator
+
+from apezoo import Component, hookimpl
+
+
+@hookimpl
+def apezoo_components() -> Iterator[Component]:
+    yield from ()

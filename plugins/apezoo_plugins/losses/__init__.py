@@ -1,0 +1,10 @@
+"""The built-in losses."""
+
+from collections.abc import Iterator
+
+from apezoo import Component, hookimpl
+
+
+@hookimpl
+def apezoo_components() -> Iterator[Component]:
+    yield from ()

@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+
+# Set before any library reads them: the loopback Hub has no Xet, and workers share few cores.
+os.environ["HF_HUB_DISABLE_XET"] = "1"
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Tests never touch the user's own cache or zoo."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("APEZOO_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("APEZOO_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.delenv("APEZOO_HUB_NAMESPACE", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    folder = os.environ.get("APEZOO_TEST_DATA")
+    if not folder:
+        pytest.skip("APEZOO_TEST_DATA does not name the folder of real test data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def cli():
+    """Run a command in this process; the result has exit_code, stdout and stderr."""
+    from click.testing import CliRunner
+
+    from apezoo.cli import main
+
+    def run(*arguments, input=None):
+        words = [str(word) for word in arguments]
+        return CliRunner().invoke(main, words, input=input, catch_exceptions=False)
+
+    return run
