@@ -88,3 +88,7 @@ class Extractor:
     def key(self) -> object:
         settings = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         return [type(self).__module__, type(self).__qualname__, self.version, settings]
+
+    def key_for(self, video: Path) -> object:
+        """The cache key for one video; add to it whatever else is read for that video."""
+        return self.key

@@ -7,4 +7,9 @@ from apezoo import Component, hookimpl
 
 @hookimpl
 def apezoo_components() -> Iterator[Component]:
-    yield from ()
+    yield Component(
+        "streams",
+        "densepose",
+        "apezoo_plugins.densepose.stream:DensePoseStream",
+        "Body parts and surface coordinates (IUV) from DensePose-chimp",
+    )
