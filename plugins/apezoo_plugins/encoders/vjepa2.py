@@ -1,0 +1,55 @@
+"""V-JEPA 2's encoder, without the predictor that only its pretraining needs."""
+
+from torch import Tensor
+from transformers import VJEPA2Config, VJEPA2Model
+from transformers.models.vjepa2.modeling_vjepa2 import VJEPA2Encoder
+
+from apezoo.config.options import Count, Depth, Width
+from apezoo.data.hub_models import check_same_heads, load_model
+from apezoo.data.pretrained import load_tensors
+from apezoo.errors import ConfigError
+from apezoo.interfaces import ClipShape, Encoder
+from apezoo_plugins._attention import check_heads
+from apezoo_plugins.encoders._patches import fit_channels, patches_across
+
+PATCH = 16
+TUBELET = 2
+
+
+class VJepa2(Encoder):
+    """The defaults are ViT-L's. Fewer `layers` than the checkpoint has take its first ones."""
+
+    def __init__(
+        self, shape: ClipShape, *, width: Width = 1024, layers: Depth = 24, heads: Count = 16
+    ) -> None:
+        super().__init__(shape)
+        check_heads(width, heads, "vjepa2")
+        if shape.frames % TUBELET:
+            raise ConfigError(
+                f"The encoder 'vjepa2' takes frames in pairs, and {shape.frames} is odd; "
+                f"set sampling.frames={shape.frames + 1}."
+            )
+        self.dim = width
+        self.side = patches_across(shape, PATCH, "vjepa2")
+        config = VJEPA2Config(
+            crop_size=shape.size,
+            frames_per_clip=shape.frames,
+            in_chans=shape.channels,
+            hidden_size=width,
+            num_hidden_layers=layers,
+            num_attention_heads=heads,
+            attn_implementation="sdpa",
+        )
+        self.vit = VJEPA2Encoder(config)
+
+    def forward(self, clip: Tensor) -> Tensor:
+        tokens = self.vit(clip.permute(0, 1, 4, 2, 3)).last_hidden_state
+        return tokens.unflatten(1, (-1, self.side, self.side))
+
+    def load_pretrained(self, source: str) -> None:
+        published, config = load_model(VJEPA2Model, source), self.vit.config
+        check_same_heads(config.num_attention_heads, published.config.num_attention_heads, source)
+        tensors = published.encoder.state_dict()
+        stem = "embeddings.patch_embeddings.proj.weight"
+        tensors[stem] = fit_channels(tensors[stem], config.in_chans)
+        load_tensors(self.vit, tensors, source)
