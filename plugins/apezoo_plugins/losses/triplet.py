@@ -1,0 +1,77 @@
+"""Losses on the embedding: a distance, a miner, a cost for each triplet, then their mean."""
+
+from typing import Literal
+
+from torch import Tensor
+
+from apezoo.config.options import NonNegative, Positive
+from apezoo.errors import ConfigError
+from apezoo.interfaces import ClassCounts, Loss, Output
+from apezoo_plugins.losses.distances import DISTANCES
+from apezoo_plugins.losses.mining import MINERS, Triplets
+
+Mining = Literal["batch-hard", "batch-all"]
+Distance = Literal["euclidean", "squared"]
+
+
+def mean_of(costs: Tensor, counted: Tensor) -> Tensor:
+    """With nothing to count, a zero that still belongs to the graph."""
+    return costs.where(counted, 0).sum() / counted.sum().clamp_min(1)
+
+
+class MinedLoss(Loss):
+    trains_classifier = False
+
+    def __init__(self, counts: ClassCounts, mining: Mining, distance: Distance) -> None:
+        super().__init__(counts)
+        if counts.multi_label:
+            raise ConfigError(
+                "A triplet loss needs one behaviour for each sample, and these labels are "
+                "multi-label; take it out of the recipe's `losses`, and use bce, la, cb or wb."
+            )
+        self.miner = MINERS[mining]
+        self.distance = DISTANCES[distance]
+
+    def mine(self, output: Output, target: Tensor) -> Triplets:
+        return self.miner(self.distance(output.embedding), target.argmax(-1))
+
+
+class Triplet(MinedLoss):
+    """max(0, d(a, p) - d(a, n) + margin). `active` averages only the triplets that cost."""
+
+    def __init__(
+        self,
+        counts: ClassCounts,
+        *,
+        margin: NonNegative = 0.2,
+        mining: Mining = "batch-hard",
+        distance: Distance = "euclidean",
+        reduction: Literal["mean", "active"] = "mean",
+    ) -> None:
+        super().__init__(counts, mining, distance)
+        self.margin = margin
+        self.active_only = reduction == "active"
+
+    def forward(self, output: Output, target: Tensor) -> Tensor:
+        to_positive, to_negative, valid = self.mine(output, target)
+        costs = (to_positive - to_negative + self.margin).relu()
+        return mean_of(costs, valid & (costs != 0) if self.active_only else valid)
+
+
+class ReciprocalTriplet(MinedLoss):
+    """d(a, p) + 1 / (d(a, n) + eps)."""
+
+    def __init__(
+        self,
+        counts: ClassCounts,
+        *,
+        mining: Mining = "batch-hard",
+        distance: Distance = "euclidean",
+        eps: Positive = 1e-6,
+    ) -> None:
+        super().__init__(counts, mining, distance)
+        self.eps = eps
+
+    def forward(self, output: Output, target: Tensor) -> Tensor:
+        to_positive, to_negative, valid = self.mine(output, target)
+        return mean_of(to_positive + 1 / (to_negative + self.eps), valid)
