@@ -1,0 +1,7 @@
+"""The plots of a run. Each writes one PNG, to the path given last."""
+
+from apezoo.evaluation.plots.classes import confusion, score_against_share
+from apezoo.evaluation.plots.space import behaviour_space
+from apezoo.evaluation.plots.training import input_strip, training_curves
+
+__all__ = ["behaviour_space", "confusion", "input_strip", "score_against_share", "training_curves"]
