@@ -5,7 +5,6 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 import huggingface_hub
-import torch
 from filelock import FileLock
 from torch import Tensor, nn
 
@@ -47,21 +46,6 @@ def published_file(url: str) -> Path:
                     f"elsewhere and save it as {path}."
                 ) from error
     return path
-
-
-def read_checkpoint(source: str | Path) -> dict[str, Tensor]:
-    """The tensors of a .pth or .safetensors file. Nothing in the file is run."""
-    if not (path := Path(source).expanduser()).is_file():
-        raise WeightsError(f"'{source}' is no file, and no weights have that name; check it.")
-    try:
-        content = torch.load(path, map_location="cpu", weights_only=True)
-        named = content.get("state_dict", content).items()
-    except Exception as error:
-        raise WeightsError(
-            f"{path} is damaged or holds more than tensors; download it again, or save its "
-            "state dict alone."
-        ) from error
-    return {name: tensor for name, tensor in named if isinstance(tensor, Tensor)}
 
 
 def load_tensors(module: nn.Module, tensors: Mapping[str, Tensor], source: str) -> None:
