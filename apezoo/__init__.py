@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from apezoo.data.annotations import Annotations as Annotations
+    from apezoo.data.reader import Reader as Reader
     from apezoo.errors import ApezooError as ApezooError
     from apezoo.ethogram import Behaviour as Behaviour
     from apezoo.ethogram import Ethogram as Ethogram
@@ -35,6 +36,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "data.annotations": ["Annotations"],
+    "data.reader": ["Reader"],
     "errors": ["ApezooError"],
     "ethogram": ["Behaviour", "Ethogram"],
     "extraction": ["Extractor", "Frame"],

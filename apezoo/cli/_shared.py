@@ -39,6 +39,25 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Options for reading labels; a command takes them as **reading, for `read_annotations`."""
     options = [
         click.option("--videos", type=PATH, help="The folder to look for the labelled videos in."),
+        click.option(
+            "--modifier",
+            metavar="NUMBER|NAME",
+            help="BORIS: take each label from this modifier, where the event has one.",
+        ),
+        click.option(
+            "--subject",
+            "subjects",
+            multiple=True,
+            metavar="NAME",
+            help="BORIS: read this subject's events alone. May be repeated.",
+        ),
+        click.option(
+            "--ignore",
+            multiple=True,
+            metavar="LABEL",
+            help="Leave out a label, such as a coder's marker. May be repeated.",
+        ),
+        click.option("--reader", metavar="NAME", help="The labels' format, if it is mistaken."),
     ]
     for option in reversed(options):
         command = option(command)

@@ -23,8 +23,11 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path, what: str) -> dict[str, Any]:
-    """The mapping in a YAML file; `what` names the file's role in messages."""
+def read_yaml(path: Path, what: str, lists_as: str = "") -> dict[str, Any]:
+    """The mapping in a YAML file; `what` names the file's role in messages.
+
+    With `lists_as`, a file that is one list is read as that key's value.
+    """
     if not path.is_file():
         raise ConfigError(f"There is no {what} file {path}; check the path.")
     if path.stat().st_size > MAX_BYTES:
@@ -36,6 +39,8 @@ def read_yaml(path: Path, what: str) -> dict[str, Any]:
         raise ConfigError(f"{path}{line} is not valid YAML ({error.problem}); mend it.") from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise ConfigError(f"{path} is not readable YAML text; save it as UTF-8.") from None
+    if lists_as and isinstance(content, list):
+        return {lists_as: content}
     if not isinstance(content, dict):
         raise ConfigError(f"{path} is no {what}; it should hold lines of `key: value`.")
     return content

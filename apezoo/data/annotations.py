@@ -58,6 +58,8 @@ class Annotations:
     """Events per behaviour as the file has them, where cutting overlaps made `items` differ."""
     source: str = ""
     """A public data set's name ("panaf500", "panaf20k") or "generated"; never a path."""
+    split_remarks: list[str] | None = None
+    """What `assign_splits` said; None until it has run."""
 
     @property
     def labels(self) -> list[str]:

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 from apezoo import Component, hookimpl
 
+READERS = [
+    ("table", "labels_table:LabelsTable", "A CSV, TSV or xlsx table of videos and behaviours"),
+    ("class-folders", "class_folders:ClassFolders", "A folder of videos for each behaviour"),
+    ("panaf500", "panaf500:PanAf500", "Boxes and behaviours by frame, in PanAf500's layout"),
+]
+
 
 @hookimpl
 def apezoo_components() -> Iterator[Component]:
-    yield from ()
+    for name, target, summary in READERS:
+        yield Component("readers", name, f"{__name__}.{target}", summary)

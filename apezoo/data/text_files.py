@@ -1,0 +1,38 @@
+"""The bytes, text or JSON in a user's file."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+
+from apezoo.errors import DataError
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp932"]
+MAX_BYTES = 256 << 20
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise DataError(f"{path.name} is over the limit of {MAX_BYTES >> 20} MB; divide it.")
+        return path.read_bytes()
+    except OSError as error:
+        raise DataError(f"Cannot read {path} ({error.strerror}); check the path.") from error
+
+
+def read_text(path: Path) -> str:
+    match = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise DataError(f"{path.name} is not text in a known encoding; save it as UTF-8.")
+    return str(match)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path.name} is not valid JSON ({error}); restore or mend it.") from None
+    if not isinstance(content, dict):
+        raise DataError(f"{path.name} should hold one JSON object; restore or mend it.")
+    return content

@@ -1,0 +1,138 @@
+"""The headings of a labels table, and the ways in which it can give behaviours."""
+
+import re
+
+from apezoo.data.cells import is_blank, split_list
+from apezoo.data.reader import Source
+from apezoo.data.tables import Table
+from apezoo.errors import DataError, some
+
+VIDEO = (
+    *("videopath", "filepath", "video", "videofile", "videofilename", "filename", "file", "path"),
+    *("videoname", "videos", "clip", "clipname", "mediafile", "videoid", "clipid", "vidéo"),
+)
+FOLDER = ("relativepath", "folder", "directory")
+BEHAVIOUR = (
+    *("behaviour", "behaviours", "label", "labels", "behaviourlabel", "behaviourname"),
+    *("behaviourcode", "class", "classes", "action", "activity", "comportement", "verhalten"),
+)
+GROUP = ("group", "groupid", "groups")
+CAMERA = (
+    *("camera", "cameraid", "cameraname", "cam", "cameratrap", "station", "site", "siteid"),
+    *("location", "locationid", "deployment", "deploymentid"),
+)
+SPLIT = ("split", "set", "subset", "partition")
+TRACK = ("track", "trackid", "apeid")
+BOX = ("left", "top", "right", "bottom")
+_UNITS = ("", "s", "sec", "secs", "seconds", "hhmmss", "mmss")
+
+
+def _timed(*words: str) -> tuple[str, ...]:
+    return tuple(word + time + unit for word in words for time in ("", "time") for unit in _UNITS)
+
+
+START = _timed("start", "begin", "onset", "from")
+END = _timed("end", "stop", "offset", "to", "finish")
+DURATION = _timed("duration")
+MOMENT = tuple(f"time{unit}" for unit in _UNITS[1:5])
+KNOWN = {*VIDEO, *FOLDER, *GROUP, *CAMERA, *SPLIT, *TRACK, *BOX, *START, *END, *DURATION, *MOMENT}
+
+_FLAGS = {
+    **dict.fromkeys(("1", "1.0", "1,0", "1.00", "x", "y", "yes", "true", "✓"), True),
+    **dict.fromkeys(("0", "0.0", "0,0", "0.00", "n", "no", "false"), False),
+}
+_NOT_BEHAVIOURS = re.compile(
+    r"(unnamed\d*|id|index|fold|count|notes?|comments?|checked|reviewed|verified|done|night|)"
+)
+VECTOR = re.compile(r"[\[(]?\s*[01](\.0*)?([\s,;]+[01](\.0*)?)+\s*[\])]?")
+
+Labels = tuple[str, ...] | None
+"""A row's behaviours: empty where it shows none, and None where nobody has labelled it."""
+
+
+def is_header(keys: list[str]) -> bool:
+    return any(key in VIDEO for key in keys) and sum(map(bool, keys)) > 1
+
+
+def is_labelled_header(keys: list[str]) -> bool:
+    return is_header(keys) and bool(_behaviour_keys(keys))
+
+
+def _behaviour_keys(keys: list[str]) -> list[str]:
+    """The best-named column of behaviours, with `behaviour 2` and so on."""
+    for name in BEHAVIOUR:
+        if found := [key for key in keys if key.rstrip("0123456789") == name]:
+            return found
+    return []
+
+
+def row_labels(table: Table, source: Source) -> list[Labels]:
+    columns = [table.column(key) for key in _behaviour_keys(table.keys)]
+    if not columns:
+        return _flagged(table, source)
+    rows = list(zip(*map(table.cells, columns), strict=True))
+    parsed: dict[tuple[str, ...], Labels] = {}
+    for (number, _), cells in zip(table.rows, rows, strict=True):
+        if cells not in parsed:
+            given = [listed(c, table, number, source) for c in cells if not is_blank(c)]
+            parsed[cells] = tuple(name for names in given for name in names) if given else None
+    return [parsed[cells] for cells in rows]
+
+
+def listed(cell: str, table: Table, number: int, source: Source) -> list[str]:
+    """The behaviours in one cell: a name, a list of names, or a vector of 0 and 1."""
+    ethogram = source.ethogram
+    if ethogram and ethogram.find(cell):
+        return [cell]
+    if not VECTOR.fullmatch(cell):
+        return split_list(cell)
+    flags = [flag[0] == "1" for flag in re.findall(r"[01](?:\.0*)?", cell)]
+    if ethogram is None:
+        raise table.fault(
+            number,
+            f"{len(flags)} zeros and ones do not say which behaviour is which; give their order "
+            "with --ethogram (panaf20k, for PanAf20K).",
+        )
+    if len(flags) != len(ethogram):
+        raise table.fault(
+            number,
+            f"there are {len(flags)} zeros and ones, but the ethogram '{ethogram.name}' has "
+            f"{len(ethogram)} behaviours; mend the row or give the right ethogram.",
+        )
+    return [name for name, flag in zip(ethogram.labels, flags, strict=True) if flag]
+
+
+def _flagged(table: Table, source: Source) -> list[Labels]:
+    """From a column of 0 and 1 for each behaviour."""
+    columns: dict[str, list[bool | None]] = {}
+    unread = []
+    for place, (heading, key) in enumerate(zip(table.header, table.keys, strict=True)):
+        named = source.ethogram.find(heading) if source.ethogram else None
+        if not named and (key in KNOWN or _NOT_BEHAVIOURS.fullmatch(key)):
+            continue
+        cells = table.cells(place)
+        flags = [_FLAGS.get(cell.lower()) for cell in cells]
+        odd = [at for at, cell in enumerate(cells) if flags[at] is None and not is_blank(cell)]
+        if not named and (source.ethogram or len(odd) >= len(flags) - flags.count(None)):
+            unread.append(heading)
+        elif odd:
+            raise table.fault(
+                table.rows[odd[0]][0],
+                f"'{cells[odd[0]]}' under '{heading}' is not 0 or 1; mend it, or name the "
+                "behaviours with --ethogram.",
+            )
+        elif columns.setdefault(heading, flags) is not flags:
+            raise DataError(f"{table.name} has two columns named '{heading}'; rename one.")
+    if table.rows and len(columns) < (1 if source.ethogram else 2):
+        raise DataError(
+            f"{table.name} has no column of behaviours among {some(table.header, 8)}; head it "
+            "behaviour, or give each behaviour a column of 0 and 1."
+        )
+    if unread:
+        source.note(f"{table.name}: these columns are not read as behaviours: {some(unread)}.")
+    return [
+        tuple(name for name, flag in zip(columns, flags, strict=True) if flag)
+        if any(flag is not None for flag in flags)
+        else None
+        for flags in zip(*columns.values(), strict=True)
+    ]
