@@ -1,0 +1,3 @@
+summary: ChimpVLM with random queries, the control for the text ones
+extends: base/chimpvlm.yaml
+queries: random

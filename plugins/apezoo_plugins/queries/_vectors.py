@@ -1,0 +1,67 @@
+"""Turning texts into one vector a behaviour, once."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from apezoo.console import say
+from apezoo.errors import some
+from apezoo.ethogram import Ethogram
+from apezoo.storage import atomic_path, cache_dir, digest, fingerprint
+
+TEXTS_AT_ONCE = 32
+
+
+def model_key(source: str) -> object:
+    """A Hub model is known by its name, so that the cache works offline; a folder by content."""
+    if not (folder := Path(source).expanduser()).is_dir():
+        return source
+    return [fingerprint(path) for path in sorted(folder.iterdir()) if path.is_file()]
+
+
+def credit(source: str, kind: str) -> str:
+    """How a card names the model. A folder's name is the user's own business."""
+    return f"a local {kind} model" if Path(source).expanduser().is_dir() else source
+
+
+def descriptions_or_names(ethogram: Ethogram) -> list[list[str]]:
+    if bare := [behaviour.name for behaviour in ethogram if not behaviour.descriptions]:
+        say(
+            f"The ethogram does not describe {some(bare)}, so names stand in for descriptions; "
+            "give an ethogram that describes every behaviour."
+        )
+    return [list(behaviour.descriptions) or [behaviour.words] for behaviour in ethogram]
+
+
+def embed_once(
+    texts: Sequence[Sequence[str]],
+    key: object,
+    load_embedder: Callable[[], Callable[[list[str]], Tensor]],
+) -> tuple[Tensor, ...]:
+    """For each behaviour, [its texts, width]. The model is loaded only if they are not cached."""
+    flat = [text for group in texts for text in group]
+    path = cache_dir("queries", f"{digest(key, flat)}.safetensors")
+    if not path.is_file():
+        # Loading draws random numbers; a run must be the same whether or not it found the cache.
+        with torch.random.fork_rng(devices=[]), torch.no_grad():
+            embed = load_embedder()
+            starts = range(0, len(flat), TEXTS_AT_ONCE)
+            vectors = torch.cat([embed(flat[start : start + TEXTS_AT_ONCE]) for start in starts])
+        with atomic_path(path) as scratch:
+            save_file({"vectors": vectors}, scratch)
+    return load_file(path)["vectors"].split([len(group) for group in texts])
+
+
+def fit_width(vectors: Tensor, width: int) -> Tensor:
+    """A fixed orthogonal projection. It keeps the entries' size, and angles as far as it can."""
+    have = vectors.shape[1]
+    if have == width:
+        return vectors
+    noise = torch.randn(
+        max(have, width), min(have, width), generator=torch.Generator().manual_seed(0)
+    )
+    basis = torch.linalg.qr(noise).Q
+    return vectors @ basis if width < have else vectors @ basis.T * (width / have) ** 0.5

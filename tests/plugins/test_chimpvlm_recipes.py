@@ -1,0 +1,117 @@
+"""The recipes of the ChimpVLM paper, the frozen probes and zero-shot X-CLIP, as whole models."""
+
+import pytest
+import torch
+import transformers as tf
+
+from apezoo.config.loading import load_recipe
+from apezoo.data.ethogram_files import load_ethogram
+from apezoo.data.video import Decoder, probe
+from apezoo.interfaces import Labels
+from apezoo.model.recogniser import Recogniser
+from apezoo.model.starting import initialise_queries, load_pretrained
+from support.published import TINY, save_xclip
+
+VARIANTS = ["cls-pt", "dsc-pt", "cls-ft", "dsc-ft", "random"]
+TABLE = ["r50", "mvitv2", "timesformer", "vlm-concat", *(f"chimpvlm-{each}" for each in VARIANTS)]
+
+
+def recogniser(name, overrides=(), device="cpu"):
+    recipe = load_recipe(name, overrides).resolved()
+    ethogram = load_ethogram(recipe.ethogram)
+    with torch.device(device):
+        model = Recogniser(recipe.spec, Labels(tuple(ethogram.labels), ethogram.multi_label))
+    return model, recipe, ethogram
+
+
+def millions(model):
+    return sum(each.numel() for each in model.parameters()) / 1e6
+
+
+@pytest.mark.parametrize("name", TABLE)
+def test_the_two_data_sets_share_a_model_and_the_papers_training(name):
+    small, large = load_recipe(name).resolved(), load_recipe(f"{name}-20k").resolved()
+    for key in ("streams", "head", "queries", "weights", "train"):
+        assert getattr(small, key) == getattr(large, key)
+    assert (small.ethogram, small.sampling.name, *small.losses) == ("panaf500", "chimpvlm", "ce")
+    assert (large.ethogram, large.sampling.name, *large.losses) == ("panaf20k", "panaf20k", "bce")
+    train = small.train
+    assert (train.batch_size, train.lr, train.warmup_epochs, train.epochs) == (64, 1e-4, 10, 100)
+    assert small.summary != large.summary
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "fine_tuned"),
+    [
+        ("cls-pt", "names", False),
+        ("cls-ft", "names", True),
+        ("dsc-pt", "descriptions", False),
+        ("dsc-ft", "descriptions", True),
+    ],
+)
+def test_variants_differ_in_their_queries_alone(name, text, fine_tuned):
+    recipe, control = load_recipe(f"chimpvlm-{name}"), load_recipe("chimpvlm-random")
+    assert recipe.spec == control.spec
+    assert recipe.queries.options == {"text": text, "fine_tuned": fine_tuned}
+
+
+@pytest.mark.parametrize(("name", "size"), [("chimpvlm-dsc-ft-20k", 167), ("timesformer", 121)])
+def test_sizes_are_within_two_percent_of_the_papers(name, size):
+    assert millions(recogniser(name, device="meta")[0]) == pytest.approx(size, rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["vjepa2-probe", "dinov2-probe"])
+def test_a_probe_trains_its_small_head_alone(name):
+    model, *_ = recogniser(name, device="meta")
+    trained = [key for key, each in model.named_parameters() if each.requires_grad]
+    assert all(key.startswith("head.") for key in trained)
+    assert millions(model.head) < 0.25
+
+
+def test_the_full_chimpvlm_takes_real_steps():
+    """Every layer at its full width, on a small clip."""
+    torch.manual_seed(0)
+    model, recipe, _ = recogniser("chimpvlm-random", {"sampling.size": 32, "sampling.frames": 4})
+    assert millions(model) == pytest.approx(167, rel=0.02)
+    optimiser = torch.optim.AdamW(model.parameters(), recipe.train.lr / 10, fused=True)
+    clip, target = model.example(), torch.tensor([3])
+    before = torch.nn.functional.cross_entropy(model.eval()(clip).logits, target)
+    before.backward()
+    assert all(each.grad.isfinite().all() and each.grad.any() for each in model.parameters())
+    optimiser.step()
+    with torch.no_grad():
+        assert torch.nn.functional.cross_entropy(model(clip).logits, target) < before - 0.1
+
+
+def assert_scores_as_transformers(source, clips, overrides):
+    only_names = {"queries.text": "names", "queries.template": "a {species} {behaviour}"}
+    model, recipe, ethogram = recogniser("xclip-zero-shot", only_names | overrides)
+    load_pretrained(model, recipe)
+    initialise_queries(model, recipe, ethogram)
+    texts = [f"a great ape {behaviour.words}" for behaviour in ethogram]
+    tokens = tf.AutoTokenizer.from_pretrained(source)(texts, padding=True, return_tensors="pt")
+    processor = tf.VideoMAEImageProcessor.from_pretrained(source)
+    pixels = processor([list(clip.numpy()) for clip in clips], return_tensors="pt")
+    with torch.no_grad():
+        expected = tf.XCLIPModel.from_pretrained(source)(**tokens, **pixels)
+        output = model.eval()({"rgb": clips})
+    torch.testing.assert_close(output.logits, expected.logits_per_video, atol=1e-4, rtol=0)
+    torch.testing.assert_close(model.head.scores(output), expected.logits_per_video.softmax(1))
+    torch.testing.assert_close(output.embedding, expected.video_embeds)
+
+
+def test_a_tiny_xclip_scores_as_transformers_does(tmp_path):
+    save_xclip(tmp_path)
+    colours = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
+    tf.VideoMAEImageProcessor(**colours).save_pretrained(tmp_path)
+    overrides = dict.fromkeys(["weights.rgb", "weights.head", "queries.model"], str(tmp_path))
+    overrides["streams.rgb.encoder"] = TINY | {"shared_width": 16}
+    clips = torch.randint(256, (2, 8, 224, 224, 3)).byte()
+    assert_scores_as_transformers(tmp_path, clips, overrides)
+
+
+@pytest.mark.hub
+def test_the_published_xclip_scores_chimpanzees_as_transformers_does(test_data):
+    decoder = Decoder(probe(test_data / "camera-traps" / "chimps.mp4"), (224, 224))
+    frames = [torch.from_numpy(image.copy()) for _, image in decoder.images(range(0, 48, 6))]
+    assert_scores_as_transformers("microsoft/xclip-base-patch32", torch.stack(frames)[None], {})
