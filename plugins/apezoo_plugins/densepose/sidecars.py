@@ -6,16 +6,16 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 from numpy.lib import format as npy
 
 from apezoo.errors import DataError
-from apezoo.extraction import Compute, Frame
+from apezoo.extraction import Box, Compute, Frame
 from apezoo.storage import fingerprint
-from apezoo_plugins.densepose.iuv import PARTS, IuvExtractor
+from apezoo_plugins.densepose.iuv import PARTS, Body, IuvExtractor
 
 LONGEST_HEADER = 4096
 # What zipfile and numpy raise for a damaged, encrypted or foreign file.
@@ -29,14 +29,13 @@ class SidecarExtractor(IuvExtractor):
     def key_for(self, video: Path) -> object:
         return [self.key, fingerprint(sidecar_of(video))]
 
-    def extract(self, frames: Sequence[Frame], size: int, compute: Compute) -> list[np.ndarray]:
-        crops = []
-        for frame in frames:
-            whole = read_map(sidecar_of(frame.video), frame.index, frame.image.shape[:2])
-            boxes = {region.animal for region in frame.regions}
-            bodies = {box: whole[box[1] : box[3], box[0] : box[2]] for box in boxes}
-            crops.append(self.paste(bodies, frame.regions, size))
-        return crops
+    def bodies(self, frame: Frame, boxes: Sequence[Box], compute: Compute) -> list[Body]:
+        whole = read_map(sidecar_of(frame.video), frame.index, frame.image.shape[:2])
+        return [partial(_pick, whole[y0:y1, x0:x1]) for x0, y0, x1, y1 in boxes]
+
+
+def _pick(iuv: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return iuv.take(rows, axis=0).take(columns, axis=1)
 
 
 def sidecar_of(video: Path) -> Path:
@@ -82,18 +81,14 @@ def _member(archive: zipfile.ZipFile, index: int) -> zipfile.ZipInfo:
     try:
         member = archive.getinfo(f"{index}.npy")
     except KeyError:
-        raise _lacks(archive.filename, index) from None
+        raise DataError(
+            f'{archive.filename} has no array named "{index}"; save one for every frame of the '
+            'video, named "0", "1" and so on, with zeros where there is no animal.'
+        ) from None
     # zipfile bounds what it inflates only for the two methods that numpy writes.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError("its compression is not numpy's")
     return member
-
-
-def _lacks(path: object, index: int) -> DataError:
-    return DataError(
-        f'{path} has no array named "{index}"; save one for every frame of the video, named '
-        '"0", "1" and so on, with zeros where there is no animal.'
-    )
 
 
 # Listing an archive for each frame would take quadratic time. The stamp tells apart a rewritten

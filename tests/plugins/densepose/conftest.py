@@ -1,0 +1,14 @@
+import pytest
+from support.densepose import random_arrays, write_checkpoint
+
+from apezoo.config.options import store_file, stored_file
+
+
+@pytest.fixture(scope="session")
+def full_checkpoint(tmp_path_factory):
+    """A LocalFile value. The file takes 265 MB, so it does not outlive the tests."""
+    path = write_checkpoint(tmp_path_factory.mktemp("densepose") / "model.pkl", random_arrays())
+    reference = store_file(path)
+    path.unlink()
+    yield reference
+    stored_file(reference).unlink()
