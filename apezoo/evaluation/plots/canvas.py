@@ -43,7 +43,7 @@ def canvas(path: Path | str, width: float, height: float) -> Iterator[Figure]:
         figure = Figure(figsize=(width, height), dpi=130, layout="constrained")
         yield figure
         with atomic_path(Path(path)) as scratch:
-            figure.savefig(scratch, format="png")
+            figure.savefig(scratch, format="png", bbox_inches="tight")
 
 
 def short(name: str) -> str:

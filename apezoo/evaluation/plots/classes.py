@@ -20,7 +20,8 @@ from apezoo.evaluation.plots.canvas import (
 from apezoo.evaluation.scored import Scored
 from apezoo.evaluation.weighted import ratio
 
-BANDS = ("head", "middle", "tail")
+# In the order of the palette, so that head and tail get its two most distinct colours.
+BANDS = ("head", "tail", "middle")
 
 
 def confusion_counts(scored: Scored) -> np.ndarray:
@@ -77,7 +78,7 @@ def score_against_share(
         left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 3))
         colours = [mark(band[c])["color"] for c in order]
         bars = left.barh(range(len(order)), shares[order], color=colours)
-        left.bar_label(bars, [f"{100 * share:.3g}%" for share in shares[order]], padding=3, size=8)
+        left.bar_label(bars, [f"{share:.1%}" for share in shares[order]], padding=3, size=8)
         left.set_yticks(range(len(order)), [short(labels[c]) for c in order])
         left.set(xlabel="Share of training samples", xticks=[], ylim=(len(order) - 0.4, -0.6))
         left.margins(x=0.25)
@@ -96,10 +97,8 @@ def score_against_share(
         right.xaxis.set_major_formatter(PercentFormatter(1))
         right.grid()
 
-        handles, names = (
-            [swatch(b) for b in sorted(set(band))],
-            [BANDS[b] for b in sorted(set(band))],
-        )
+        used = dict.fromkeys(band[c] for c in order)
+        handles, names = [swatch(b) for b in used], [BANDS[b] for b in used]
         if (mean := metrics["map" if multi_label else "class_average"]) is not None:
             handles.append(right.axvline(mean, color=GREY, linestyle="--", linewidth=1))
             names.append(f"{'mAP' if multi_label else 'class average'} {mean:.1%}")

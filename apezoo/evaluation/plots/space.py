@@ -33,7 +33,7 @@ def behaviour_space(train: Scored | None, test: Scored, path: Path) -> None:
             panels, splits, classes, chosen, points, strict=False
         ):
             for c in order:
-                axes.scatter(*xy[every[rows] == c].T, s=22, alpha=0.8, linewidths=0, **mark(c))
+                axes.scatter(*xy[every[rows] == c].T, s=30, alpha=0.8, linewidths=0, **mark(c))
             count = f"{len(rows):,}" + (f" of {len(every):,}" if len(rows) < len(every) else "")
             axes.set(title=f"{title} samples ({count})", xticks=[], yticks=[])
             axes.spines[:].set(visible=True, color="#cccccc")

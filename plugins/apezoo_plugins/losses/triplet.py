@@ -1,10 +1,11 @@
 """Losses on the embedding: a distance, a miner, a cost for each triplet, then their mean."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from pydantic import Field
 from torch import Tensor
 
-from apezoo.config.options import NonNegative, Positive
+from apezoo.config.options import NonNegative
 from apezoo.errors import ConfigError
 from apezoo.interfaces import ClassCounts, Loss, Output
 from apezoo_plugins.losses.distances import DISTANCES
@@ -59,7 +60,11 @@ class Triplet(MinedLoss):
 
 
 class ReciprocalTriplet(MinedLoss):
-    """d(a, p) + 1 / (d(a, n) + eps)."""
+    """d(a, p) + 1 / d(a, n).
+
+    Below `floor` the reciprocal follows its tangent, so that one pair of near-identical windows
+    with different labels cannot wreck the weights.
+    """
 
     def __init__(
         self,
@@ -67,11 +72,13 @@ class ReciprocalTriplet(MinedLoss):
         *,
         mining: Mining = "batch-hard",
         distance: Distance = "euclidean",
-        eps: Positive = 1e-6,
+        floor: Annotated[float, Field(ge=1e-6, le=1)] = 0.01,
     ) -> None:
         super().__init__(counts, mining, distance)
-        self.eps = eps
+        self.floor = floor
 
     def forward(self, output: Output, target: Tensor) -> Tensor:
         to_positive, to_negative, valid = self.mine(output, target)
-        return mean_of(to_positive + 1 / (to_negative + self.eps), valid)
+        shortfall = (self.floor - to_negative).relu()
+        push = 1 / to_negative.clamp_min(self.floor) + shortfall / self.floor**2
+        return mean_of(to_positive + push, valid)
