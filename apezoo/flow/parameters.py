@@ -1,12 +1,15 @@
-"""The settings of Dual TV-L1, with OpenCV's meanings and defaults."""
+"""What the CPU and torch paths share: the settings, the pyramid and the checks on images."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any, Self
 
-from apezoo.errors import ConfigError, did_you_mean
+from apezoo.errors import ConfigError, DataError, did_you_mean
+
+FLAT = 2.0**-23  # a squared slope up to this says nothing about motion
+_SMALLEST_LEVEL = 16
 
 _POSITIVE = (Real, lambda value: value > 0, "a number above 0")
 _NOT_NEGATIVE = (Real, lambda value: value >= 0, "a number from 0 up")
@@ -28,7 +31,7 @@ _RULES: dict[str, tuple[type, Callable[[Any], bool], str]] = {
 
 @dataclass(frozen=True)
 class Parameters:
-    """In the order that `cv2.optflow.DualTVL1OpticalFlow_create` takes them."""
+    """OpenCV's parameters and defaults, in the order of `DualTVL1OpticalFlow_create`."""
 
     tau: float = 0.25
     lambda_: float = 0.15
@@ -56,3 +59,50 @@ class Parameters:
             if name not in known:
                 raise ConfigError(f"'{name}' is not a flow parameter; {did_you_mean(name, known)}")
         return cls(**keywords)
+
+    @property
+    def components(self) -> int:
+        """Horizontal and vertical motion, and with `gamma` a change of illumination."""
+        return 3 if self.gamma else 2
+
+    @property
+    def reach(self) -> float:
+        """The furthest that one iteration follows the image's slope."""
+        return self.lambda_ * self.theta
+
+    @property
+    def dual_step(self) -> float:
+        return self.tau / self.theta
+
+    def tolerance(self, pixels: int) -> float:
+        """The sum of squared changes at which iteration stops."""
+        return self.epsilon * self.epsilon * pixels
+
+    def pyramid(self, shape: Sequence[int]) -> list[tuple[int, ...]]:
+        """The height and width of each level, finest first."""
+        shapes = [tuple(shape)]
+        while len(shapes) < self.nscales:
+            smaller = tuple(round(side * self.scale_step) for side in shapes[-1])
+            if min(smaller) < _SMALLEST_LEVEL:
+                break
+            shapes.append(smaller)
+        return shapes
+
+
+def check_images(first: Any, second: Any, uint8: Any, axes: str) -> None:
+    """Refuse arrays or tensors that are not grey images of one size, laid out as `axes`."""
+    for image in first, second:
+        if image.ndim != len(axes) or 0 in image.shape[-2:]:
+            raise DataError(
+                f"Optical flow got an array of shape {list(image.shape)}; give non-empty grey "
+                f"images of shape [{', '.join(axes)}], converting colour to grey first."
+            )
+        if image.dtype != uint8:
+            raise DataError(
+                f"Optical flow got {image.dtype} pixels; scale them to 0-255 and convert to uint8."
+            )
+    if first.shape != second.shape:
+        raise DataError(
+            f"Optical flow got shapes {list(first.shape)} and {list(second.shape)}; "
+            "crop or resize the images to one size."
+        )

@@ -1,73 +1,61 @@
 """Coarse-to-fine Dual TV-L1 on the CPU."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
-from numba import njit
 
+from apezoo.flow.level import FLOW, PER_COMPONENT, Level, new_level, new_memory
 from apezoo.flow.parameters import Parameters
+from apezoo.flow.schedule import close_board, new_board, work
 
-F = np.float32
-
-
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _iterate(u, px, py, g, rho, reach, theta, step):
-    count, height, width = u.shape
-    error = 0.0
-    pull = np.empty(width, F)
-    for y in range(height):
-        for x in range(width):
-            gx, gy = g[0, y, x], g[1, y, x]
-            residual = rho[y, x] + gx * u[0, y, x] + gy * u[1, y, x]
-            if count == 3:
-                residual += g[2, y, x] * u[2, y, x]
-            pull[x] = min(max(-residual / (gx * gx + gy * gy + F(1e-12)), -reach), reach)
-        for c in range(count):
-            row, gc, h, v, above = u[c, y], g[c, y], px[c, y], py[c, y + 1], py[c, y]
-            total = F(0)
-            for x in range(width):
-                change = pull[x] * gc[x] + theta * (h[x + 1] - h[x] + v[x] - above[x])
-                row[x] += change
-                total += change * change
-            error += total
-    for c in range(count):
-        for y in range(height):
-            row, below, h, v = u[c, y], u[c, min(y + 1, height - 1)], px[c, y], py[c, y + 1]
-            for x in range(width - 1):
-                dx, dy = step * (row[x + 1] - row[x]), step * (below[x] - row[x])
-                shrink = F(1) / (F(1) + np.sqrt(dx * dx + dy * dy))
-                h[x + 1] = (h[x + 1] + dx) * shrink
-                v[x] = (v[x] + dy) * shrink
-            dy = step * (below[-1] - row[-1])
-            v[-1] = (v[-1] + dy) / (F(1) + abs(dy))
-    return error
+# Below these, a thread's share of a step does not pay for the hand-over.
+_PIXELS_PER_BAND = 10_000
+_ROWS_PER_BAND = 16
 
 
-def _solve_level(a, b, u, p):
-    count, height, width = u.shape
-    edged = np.pad(b, 1, "edge")
-    slopes = (edged[1:-1, 2:] - edged[1:-1, :-2]) / 2, (edged[2:, 1:-1] - edged[:-2, 1:-1]) / 2
-    px, py = np.zeros((count, height, width + 1), F), np.zeros((count, height + 1, width), F)
-    g = np.full(u.shape, p.gamma, F)
-    ys, xs = np.indices(a.shape, F)
-    for _ in range(p.warps):
-        at = xs + u[0], ys + u[1]
-        warped, g[0], g[1] = (cv2.remap(image, *at, cv2.INTER_CUBIC) for image in (b, *slopes))
-        rho = warped - g[0] * u[0] - g[1] * u[1] - a
-        for done in range(p.inner_iterations * p.outer_iterations):
-            if done % p.inner_iterations == 0 and p.median_filtering > 1:
-                u[0], u[1] = (cv2.medianBlur(u[c], p.median_filtering) for c in (0, 1))
-            constants = F(p.lambda_ * p.theta), F(p.theta), F(p.tau / p.theta)
-            if _iterate(u, px, py, g, rho, *constants) <= p.epsilon**2 * a.size:
-                break
+def solve(
+    grey_a: np.ndarray,
+    grey_b: np.ndarray,
+    initial_flow: np.ndarray | None,
+    settings: Parameters,
+    threads: int,
+) -> np.ndarray:
+    step = settings.scale_step
+    pyramid = [[np.ascontiguousarray(grey, np.float32) for grey in (grey_a, grey_b)]]
+    flow = [] if initial_flow is None else list(cv2.split(initial_flow))
+    for _ in settings.pyramid(grey_a.shape)[1:]:
+        pyramid.append([_shrink(image, step) for image in pyramid[-1]])
+        flow = [_shrink(plane, step) * step for plane in flow]
+    memory = new_memory(grey_a.shape, settings)
+
+    # The pool starts a thread only when given work, and none outlives the call to upset a fork.
+    with ThreadPoolExecutor(threads) as pool:
+        while pyramid:
+            first, second = pyramid.pop()
+            height, width = first.shape
+            bands = max(1, min(threads, first.size // _PIXELS_PER_BAND, height // _ROWS_PER_BAND))
+            level = new_level(memory, first, second, settings, bands)
+            planes = level.state[FLOW::PER_COMPONENT, :, :width]
+            for plane, start in zip(planes, flow, strict=False):
+                plane[:] = start
+            _solve_level(level, pool)
+            if pyramid:
+                flow = [cv2.resize(plane, pyramid[-1][0].shape[::-1]) for plane in planes]
+                for plane in flow[:2]:  # illumination is not a length
+                    plane *= 1 / step
+    return np.stack((planes[0], planes[1]), axis=-1)
 
 
-def solve(a: np.ndarray, b: np.ndarray, p: Parameters) -> np.ndarray:
-    levels = [[np.ascontiguousarray(image, F) for image in (a, b)]]
-    while len(levels) < p.nscales and round(min(levels[-1][0].shape) * p.scale_step) >= 16:
-        levels.append([cv2.resize(i, None, fx=p.scale_step, fy=p.scale_step) for i in levels[-1]])
-    u = np.zeros((3 if p.gamma else 2, 1, 1), F)
-    for first, second in reversed(levels):
-        u = np.stack([cv2.resize(plane, first.shape[::-1]) for plane in u])
-        u[:2] /= F(p.scale_step)
-        _solve_level(first, second, u, p)
-    return np.stack(u[:2], axis=-1)
+def _shrink(image: np.ndarray, step: float) -> np.ndarray:
+    return cv2.resize(image, None, fx=step, fy=step)
+
+
+def _solve_level(level: Level, pool: ThreadPoolExecutor) -> None:
+    board = new_board()
+    try:
+        for _ in range(level.band_changes.size - 1):
+            pool.submit(work, level, board, False)
+        work(level, board, True)
+    finally:
+        close_board(board)
