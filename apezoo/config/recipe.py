@@ -25,6 +25,8 @@ class Training(Strict):
     """Passes over the training windows."""
     batch_size: Annotated[int, Field(ge=1, le=65_536)] = 32
     """Windows a step, over all processes."""
+    accumulate: Annotated[int, Field(ge=1)] = 1
+    """Run each step in this many parts, to save memory. Triplets are mined within a part."""
     optimiser: Literal["sgd", "adamw"] = "adamw"
     """SGD with momentum, or AdamW."""
     lr: Positive = 1e-3

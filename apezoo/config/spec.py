@@ -10,6 +10,7 @@ from apezoo.config.options import GridShape
 from apezoo.config.sampling import Sampling, Side
 from apezoo.config.validation import Strict, options_model, validate
 
+MAX_WINDOW_PIXELS = 64 * 512**2
 StreamName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,31}$")]
 
 
@@ -55,6 +56,12 @@ class ModelSpec(Strict):
     fusion: Part = Part(type="identity")
     head: Part = Part(type="linear")
     sampling: Sampling = Sampling()
+
+    @model_validator(mode="after")
+    def _window_fits_in_memory(self) -> Self:
+        if self.sampling.frames * max(map(self.size_of, self.streams)) ** 2 > MAX_WINDOW_PIXELS:
+            raise ValueError("a window is larger than 64 frames of 512 px; use fewer or smaller.")
+        return self
 
     def size_of(self, stream: str) -> int:
         return self.streams[stream].size or self.sampling.size

@@ -13,8 +13,7 @@ import numpy as np
 from apezoo.errors import VideoError
 
 VIDEO_SUFFIXES = frozenset(
-    ".3gp .asf .avi .dv .flv .m2ts .m4v .mjpeg .mkv .mod .mov .mp4 .mpeg .mpg .mts .ogv .tlv "
-    ".ts .vob .webm .wmv".split()
+    [".3gp", ".asf", ".avi", ".dv", ".flv", ".m2ts", ".m4v", ".mjpeg", ".mkv", ".mod", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".tlv", ".ts", ".vob", ".webm", ".wmv"]
 )
 MAX_SIDE = 8192
 MAX_HOURS = 24
@@ -71,7 +70,9 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
         # A file object stops FFmpeg from reading a name such as `a:b.mp4` as an address.
         with (
             path.open("rb") as file,
-            av.open(file, metadata_errors="ignore", options={"protocol_whitelist": ""}) as container,
+            av.open(
+                file, metadata_errors="ignore", options={"protocol_whitelist": ""}
+            ) as container,
         ):
             stream = container.streams.best("video")
             if stream is None or stream.codec_context is None:
@@ -100,21 +101,22 @@ def probe(path: Path) -> VideoInfo:
         _check_limits(path, container, stream)
         stamps: list[int] = []
         first: av.VideoFrame | None = None
-        damage = ""
+        damage, broken_off = "", False
         try:
             for packet in container.demux(stream):
                 if packet.is_corrupt:
-                    damage = "part of the file is missing or damaged"
+                    damage, broken_off = "part of the file is missing or damaged", True
                     continue
                 stamp = packet.pts if packet.pts is not None else packet.dts
                 if packet.size and not packet.is_discard:
+                    broken_off = False
                     stamps.append(stamp if stamp is not None else _next_stamp(stamps, stream))
                 if first is None:
                     first = next(iter(_decode(packet) or ()), None)
                 if len(stamps) > MAX_FRAMES:
                     raise _too_long(path)
         except av.FFmpegError:
-            damage = "the file breaks off"
+            damage, broken_off = "the file breaks off", True
         if first is None and stream.codec_context is not None:
             first = next(iter(_flush(stream)), None)
         if first is None or not stamps:
@@ -123,6 +125,9 @@ def probe(path: Path) -> VideoInfo:
         if first.pts in ticks:
             # Frames before the first key frame of a cut recording cannot be decoded.
             ticks = ticks[ticks >= first.pts] if _has_true_stamps(container) else ticks
+        if broken_off:
+            # The last frames are stored out of order, so missing ones may belong between them.
+            ticks = ticks[: max(len(ticks) - stream.codec_context.reorder_depth, 1)]
         times = (ticks - ticks[0]) * float(stream.time_base)
         if times[-1] > MAX_HOURS * 3600:
             raise _too_long(path)

@@ -1,6 +1,15 @@
 """Every component is found here, whether built in or a stranger's."""
 
 from apezoo.registry.component import KINDS, Component
-from apezoo.registry.discovery import components, find, hookimpl, problems, register
+from apezoo.registry.discovery import IN_PROCESS, components, find, hookimpl, problems, register
 
-__all__ = ["KINDS", "Component", "components", "find", "hookimpl", "problems", "register"]
+__all__ = [
+    "IN_PROCESS",
+    "KINDS",
+    "Component",
+    "components",
+    "find",
+    "hookimpl",
+    "problems",
+    "register",
+]

@@ -13,3 +13,5 @@ def apezoo_components() -> Iterator[Component]:
         "apezoo_plugins.densepose.stream:DensePoseStream",
         "Body parts and surface coordinates (IUV) from DensePose-chimp",
     )
+    yield Component("streams", "rgb", f"{__name__}.rgb:RgbStream", "The frames as they are")
+    yield Component("streams", "flow", f"{__name__}.flow:FlowStream", "Dual TV-L1 optical flow")

@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from apezoo.cli import _shared as shared
+
+
+@click.command()
+@click.argument("model")
+@shared.data_option
+@click.option(
+    "--split",
+    default="test",
+    show_default=True,
+    type=click.Choice(["train", "validation", "test", "all"]),
+)
+@click.option("--out", type=shared.PATH, help="A folder for metrics.json and plots.")
+@shared.ethogram_option
+@shared.reading_options
+@shared.device_option
+@shared.precision_option
+@shared.json_option
+def command(
+    model: str,
+    data: Path,
+    ethogram: str | None,
+    device: str,
+    precision: str,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Score a model on labelled video.
+
+    MODEL is a saved model's folder, a zoo name or OWNER/REPO.
+    """
+    from apezoo.evaluation.summary import describe
+    from apezoo.zoo.evaluating import evaluate
+    from apezoo.zoo.loading import load
+
+    loaded = load(model, device=device, precision=precision, ethogram=ethogram)
+    metrics = evaluate(loaded, data, **options)
+    if as_json:
+        shared.print_json(metrics)
+    else:
+        click.echo(describe(metrics))

@@ -1,0 +1,70 @@
+"""Scoring one video's windows, with the preprocessing that training used."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from apezoo.data.crops import CropPlan, batches
+from apezoo.data.focus import cropped_to, focus_on_motion
+from apezoo.data.tracks import Track
+from apezoo.data.video import VideoInfo
+from apezoo.data.windows import Window, cut_windows, seconds_of
+from apezoo.evaluation.calibration import calibrate
+from apezoo.evaluation.scoring import answer, joined
+from apezoo.model.recogniser import Recogniser
+
+# An animal unseen for longer than this is not assumed to have stayed where it was.
+MAX_GAP_S = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredWindows:
+    windows: list[Window]
+    scores: np.ndarray
+    """Calibrated, [windows, classes]."""
+    embeddings: np.ndarray
+    lost_frames: int = 0
+    """Frames that could not be decoded; their neighbours stood in."""
+
+
+@dataclass(frozen=True)
+class Predictor:
+    recogniser: Recogniser
+    on_crops: bool
+    """It was trained on animal crops, not on whole frames."""
+    temperature: float = 1.0
+    thresholds: Sequence[float] | None = None
+    """For multi-label data: the score from which each class counts as present."""
+
+    def windows(self, info: VideoInfo, tracks: Sequence[Track] | None) -> list[Window]:
+        """Covering the whole video, or the whole of each track."""
+        sampling = self.recogniser.spec.sampling
+        if tracks is None:
+            windows = cut_windows(info, sampling, (0, info.duration), cover=True)
+            if sampling.focus == "motion":
+                return cropped_to(windows, focus_on_motion(info, windows, sampling))
+            return windows
+        windows = []
+        for track in tracks:
+            for first, last in track.stretches(max(round(MAX_GAP_S * info.frame_rate), 1)):
+                if first < info.frames:
+                    seconds = seconds_of(info, first, min(last, info.frames - 1))
+                    windows += cut_windows(info, sampling, seconds, track, cover=True)
+        return windows
+
+    def score(self, info: VideoInfo, tracks: Sequence[Track] | None) -> ScoredWindows:
+        recogniser = self.recogniser.eval()
+        windows = self.windows(info, tracks)
+        if not windows:
+            return ScoredWindows([], np.zeros((0, len(recogniser.labels.names))), np.zeros((0, 0)))
+        plan = CropPlan(info, windows, recogniser.spec.sampling.frame_rate)
+        clips = plan.clips(recogniser.extractors(), recogniser.compute)
+        order, parts = [], []
+        for numbers, batch in batches(clips, recogniser.batch_size):
+            order += numbers
+            parts.append(answer(recogniser, {k: torch.from_numpy(v) for k, v in batch.items()}))
+        answers = joined(parts, order)
+        scores = calibrate(answers.scores, self.temperature, recogniser.labels.multi_label)
+        return ScoredWindows(windows, scores, answers.embeddings, len(plan.decoder.lost))

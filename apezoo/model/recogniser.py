@@ -1,0 +1,104 @@
+"""The one model class: any streams, then a fusion, then a head."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from apezoo.config.spec import ModelSpec
+from apezoo.errors import ConfigError
+from apezoo.extraction import Compute, Extractor
+from apezoo.interfaces import ClipShape, Encoder, Fusion, Head, Labels, Output, Stream, pool_grid
+from apezoo.model.compute import autocast
+
+
+class Recogniser(nn.Module):
+    def __init__(self, spec: ModelSpec, labels: Labels) -> None:
+        """`spec` is resolved. The weights are as the components' constructors leave them."""
+        super().__init__()
+        self.spec = spec
+        self.labels = labels
+        self.precision = "fp32"
+        for name in spec.streams:
+            if name == "head" or hasattr(nn.ModuleDict(), name):
+                raise ConfigError(f"A stream cannot be called '{name}'; give it another name.")
+        self.streams = nn.ModuleDict(
+            {
+                name: stream.build("streams", partial(self._encoder, name))
+                for name, stream in spec.streams.items()
+            }
+        )
+        dims = {name: self.stream(name).dim for name in spec.streams}
+        self.fusion: Fusion = spec.fusion.build("fusions", dims)
+        self.head: Head = spec.head.build("heads", self.fusion.dim, labels)
+        for name in self.frozen:
+            self.stream(name).requires_grad_(False).eval()
+
+    def _encoder(self, name: str, channels: int) -> Encoder:
+        shape = ClipShape(channels, self.spec.sampling.frames, self.spec.size_of(name))
+        return self.spec.streams[name].encoder.build("encoders", shape)
+
+    def stream(self, name: str) -> Stream:
+        return self.streams[name]  # type: ignore[return-value]
+
+    @property
+    def frozen(self) -> list[str]:
+        return [name for name, stream in self.spec.streams.items() if stream.frozen]
+
+    @property
+    def compute(self) -> Compute:
+        tensor = next(self.parameters(), None)
+        device = (tensor if tensor is not None else next(self.buffers())).device
+        return Compute(str(device), self.precision)
+
+    @property
+    def batch_size(self) -> int:
+        """Windows to score at once: few on a CPU, where large batches fall out of its caches."""
+        pixels = self.spec.sampling.frames * max(map(self.spec.size_of, self.spec.streams)) ** 2
+        budget = (1 << 20) if self.compute.device == "cpu" else (8 << 20)
+        return min(max(budget // pixels, 1), 64)
+
+    def run_on(self, compute: Compute) -> Self:
+        self.precision = compute.precision
+        return self.to(compute.device)
+
+    def extractors(self) -> dict[str, tuple[Extractor, int]]:
+        """Each stream's extractor and crop size."""
+        return {
+            name: (self.stream(name).extractor(), self.spec.size_of(name))
+            for name in self.spec.streams
+        }
+
+    def example(self, batch: int = 1) -> dict[str, Tensor]:
+        """Random input of the right shape."""
+        frames = self.spec.sampling.frames
+        return {
+            name: torch.randint(256, (batch, frames, size, size, extractor.channels)).byte()
+            for name, (extractor, size) in self.extractors().items()
+        }
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for name in self.frozen:
+            self.stream(name).eval()
+        return self
+
+    def encode(self, name: str, clip: Tensor) -> Tensor:
+        """One stream's grid. Only encoders run at reduced precision; the grid is float32."""
+        with autocast(self.compute):
+            grid = self.stream(name)(clip.to(self.compute.device, non_blocking=True))
+        cells = self.spec.streams[name].pool
+        return pool_grid(grid.float(), cells) if cells else grid.float()
+
+    def forward(self, inputs: Mapping[str, Tensor]) -> Output:
+        """For each stream, uint8 clips [B, T, H, W, c], or the float grids made from them."""
+        device = self.compute.device
+        grids = {}
+        for name in self.spec.streams:
+            given = inputs[name]
+            grids[name] = (
+                given.to(device) if given.is_floating_point() else self.encode(name, given)
+            )
+        return self.head(self.fusion(grids))

@@ -1,0 +1,102 @@
+"""After the last epoch: calibrate on validation, score the test split once, plot and save."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from apezoo.data import cache
+from apezoo.data.annotations import Split
+from apezoo.data.crops import CropPlan
+from apezoo.data.dataset import Windows
+from apezoo.evaluation import plots
+from apezoo.evaluation.calibration import calibrate, choose_thresholds, fit_temperature
+from apezoo.evaluation.exposure import video_hashes
+from apezoo.evaluation.scoring import sample_starts, score
+from apezoo.model.recogniser import Recogniser
+from apezoo.storage import write_json
+from apezoo.training import processes
+from apezoo.training.folder import RunFolder
+from apezoo.training.preparation import Plan, Prepared
+from apezoo.zoo.building import describe
+from apezoo.zoo.evaluating import assess, draw
+from apezoo.zoo.model import Model
+
+if TYPE_CHECKING:
+    from apezoo.training.hooks import Record
+
+# t-SNE shows no more than this, and scoring every training video again would cost an epoch.
+PLOTTED_VIDEOS = 300
+STRIP_FRAMES = 8
+
+
+def finish(plan: Plan, prepared: Prepared, record: "Record", folder: RunFolder) -> Model:
+    recogniser, windows = prepared.recogniser, prepared.windows
+    training = windows["train"]
+    provenance = prepared.provenance.model_copy(
+        update={
+            "status": "trained",
+            "data": plan.annotations.source,
+            "losses": plan.recipe.losses,
+            "train": plan.recipe.train.model_dump(),
+            "best_epoch": record.best_epoch,
+            "trained_classifier": prepared.objective.trains_classifier,
+            "class_shares": training.targets[sample_starts(plan.footages["train"])]
+            .mean(0)
+            .tolist(),
+            "training_videos": sorted(
+                {*prepared.provenance.training_videos, *video_hashes(plan.footages["train"])}
+            ),
+        }
+    )
+    manifest = describe(recogniser, plan.ethogram, provenance, on_crops=plan.annotations.boxed)
+    model = Model(recogniser, manifest.model_copy(update=_calibration(recogniser, windows)))
+
+    preference: tuple[Split, ...] = ("test", "validation", "train")
+    split = next(name for name in preference if len(windows[name]))
+    notes = list(prepared.notes)
+    if split != "test":
+        notes.append(f"There is no test split; scores on the {split} split are optimistic.")
+    scored, metrics = assess(model, plan.annotations, windows[split], split, notes)
+    model.manifest = model.manifest.model_copy(update={"metrics": metrics})
+    some_jobs = training.jobs[:: max(len(training.jobs) // PLOTTED_VIDEOS, 1)]
+    shown = score(recogniser, Windows(some_jobs, training.extractors, model.labels))
+
+    if processes.rank() == 0:
+        model.save(folder.model)
+        write_json(folder.history, record.history)
+        write_json(folder.metrics, metrics)
+        draw(model, shown, scored, metrics, folder.plots)
+        plots.training_curves(record.history, record.best_epoch, folder.plots / "training.png")
+        _draw_inputs(recogniser, training, folder.plots / "inputs.png")
+        folder.checkpoint.unlink()
+    processes.wait()
+    return model
+
+
+def _calibration(recogniser: Recogniser, windows: dict[Split, Windows]) -> dict[str, Any]:
+    if not len(windows["validation"]):
+        return {}
+    scored = score(recogniser, windows["validation"])
+    temperature = fit_temperature(scored)
+    if not scored.multi_label:
+        return {"temperature": temperature}
+    calibrated = replace(scored, scores=calibrate(scored.scores, temperature, True))
+    return {"temperature": temperature, "thresholds": choose_thresholds(calibrated)}
+
+
+def _draw_inputs(recogniser: Recogniser, training: Windows, path: Path) -> None:
+    job, window = training.places[len(training) // 2]
+    footage = job.footage
+    rows = footage.plan.rows_of_window[window]
+    clips = {name: cache.read(stored)[rows] for name, stored in job.crops.items()}
+    if frozen := {name: training.extractors[name] for name in recogniser.frozen}:
+        alone = CropPlan(footage.info, [footage.windows[window]], footage.rate)
+        clips |= dict(alone.clips(frozen, recogniser.compute))[0]
+    frames = np.unique(np.linspace(0, len(rows) - 1, STRIP_FRAMES).astype(int))
+    strips = {
+        name: np.stack([extractor.preview(image) for image in clips[name][frames]])
+        for name, (extractor, _) in training.extractors.items()
+    }
+    plots.input_strip(strips, ", ".join(footage.items[window].behaviours), path)

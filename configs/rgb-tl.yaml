@@ -1,0 +1,3 @@
+summary: Triple-stream paper, RGB alone with triplet loss
+extends: rgb-rc
+losses: {ce: null, reciprocal-triplet: null, triplet: {}}

@@ -1,0 +1,3 @@
+summary: Triple-stream paper, convolutional fusion with weight balancing
+extends: triple-conv-rc
+losses: {ce: null, wb: {}}
