@@ -43,3 +43,21 @@ def cli():
         return CliRunner().invoke(main, words, input=input, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def clips(tmp_path_factory):
+    """A labels table of tiny clips: a patch that moves across, moves down or stays still."""
+    from support.tiny import write_clips
+
+    return write_clips(tmp_path_factory.mktemp("clips"))
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tmp_path_factory, private_cache, clips):
+    """The folder of a finished run on `clips`, and its model. Tests must change neither."""
+    import apezoo
+    from support.tiny import tiny_recipe
+
+    folder = tmp_path_factory.mktemp("run")
+    return folder, apezoo.train(tiny_recipe(), clips, folder, overrides={"train.epochs": 8})

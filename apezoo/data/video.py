@@ -12,9 +12,8 @@ import numpy as np
 
 from apezoo.errors import VideoError
 
-VIDEO_SUFFIXES = frozenset(
-    [".3gp", ".asf", ".avi", ".dv", ".flv", ".m2ts", ".m4v", ".mjpeg", ".mkv", ".mod", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".tlv", ".ts", ".vob", ".webm", ".wmv"]
-)
+_SUFFIXES = "3gp asf avi dv flv m2ts m4v mjpeg mkv mod mov mp4 mpeg mpg mts ogv tlv ts vob webm wmv"
+VIDEO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 MAX_SIDE = 8192
 MAX_HOURS = 24
 MAX_FRAMES = MAX_HOURS * 3600 * 60

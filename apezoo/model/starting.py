@@ -31,7 +31,7 @@ def initialise_queries(recogniser: Recogniser, recipe: Recipe, ethogram: Ethogra
     queries = recogniser.head.queries
     if queries is None:
         raise ConfigError(
-            f"The head '{recipe.head.type}' has no queries; remove `queries` or choose another head."
+            f"The head '{recipe.head.type}' has no queries; remove `queries` or change the head."
         )
     initialiser = recipe.queries.build("queries")
     # Whether its result was cached must not change the random numbers that training draws.

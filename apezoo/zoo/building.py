@@ -21,7 +21,7 @@ _CIRCUMSTANCES = {"device", "precision", "workers", "seed", "accumulate"}
 def build(
     recipe: RecipeSource, overrides: Overrides = (), *, ethogram: EthogramSource | None = None
 ) -> Recogniser:
-    """An untrained torch module with the classes of the recipe's ethogram. Nothing is downloaded."""
+    """An untrained torch module with the classes of the recipe's ethogram; no download."""
     resolved = load_recipe(recipe, overrides).resolved()
     return assemble(resolved, load_ethogram(ethogram or resolved.ethogram))
 
