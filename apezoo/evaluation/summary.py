@@ -19,7 +19,7 @@ TITLES = {
 def describe(metrics: Mapping[str, Any]) -> str:
     """What `measure` gave, with `protocol`, `sampling`, `split`, `unit`, `cameras` and `notes`."""
     unit = metrics.get("unit", "samples")
-    paragraphs = [
+    paragraphs: list[Sequence[str | None]] = [
         [_heading(metrics, unit), metrics.get("sampling")],
         _overall(metrics),
         _per_class(metrics, unit),

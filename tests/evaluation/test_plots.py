@@ -10,7 +10,7 @@ from apezoo.evaluation import plots
 from apezoo.evaluation.metrics import measure
 from apezoo.evaluation.plots.classes import confusion_counts
 from apezoo.evaluation.plots.space import project, subsample
-from support.scored import SHARES, random_scored
+from support.scored import SHARES, random_scored, scored_from
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -78,6 +78,11 @@ def test_confusion_counts_match_scikit_learn():
     scored = random_scored()
     expected = confusion_matrix(scored.targets.argmax(1), scored.scores.argmax(1))
     assert (confusion_counts(scored) == expected).all()
+
+
+def test_behaviours_found_together_are_no_confusion():
+    scored = scored_from([[1, 1, 0]], [[0.9, 0.8, 0.7]], multi_label=True)
+    assert confusion_counts(scored).tolist() == [[1, 0, 1], [0, 1, 1], [0, 0, 0]]
 
 
 def test_sixty_names_do_not_overlap(draw):

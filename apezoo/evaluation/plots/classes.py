@@ -26,12 +26,12 @@ BANDS = ("head", "tail", "middle")
 
 def confusion_counts(scored: Scored) -> np.ndarray:
     """Samples of each true class (row) for which each class (column) was said."""
-    said = (
-        scored.scores >= 0.5
-        if scored.multi_label
-        else np.eye(len(scored.labels))[scored.scores.argmax(1)]
-    )
-    return ((scored.targets > 0.5).T @ said.astype(float)).astype(int)
+    truth = scored.targets > 0.5
+    top = scored.scores.argmax(1)[:, None] == np.arange(len(scored.labels))
+    said = scored.scores >= 0.5 if scored.multi_label else top
+    # Two behaviours that are both labelled and both found are no confusion.
+    mistakes = truth.T @ (said & ~truth).astype(float)
+    return mistakes.astype(int) + np.diag((said & truth).sum(0))
 
 
 def confusion(scored: Scored, path: Path) -> None:
