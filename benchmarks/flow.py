@@ -49,13 +49,13 @@ def read_cases(data: Path) -> tuple[dict[str, list[Pair]], dict[str, np.ndarray]
     return cases, truths
 
 
-def timed(work: Callable[[], list], at_least: float) -> tuple[float, list]:
-    """The best of as many runs as fill `at_least` seconds, which lets idle cores wake."""
+def timed(work: Callable[[], list], clock: Callable[[], float]) -> tuple[float, list]:
+    """The best of as many runs as fill a second, which lets idle cores wake."""
     times: list[float] = []
-    while not times or sum(times) < at_least:
-        start = time.perf_counter()
+    while sum(times) < 1:
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result
 
 
@@ -90,9 +90,11 @@ def compare(cases: dict[str, list[Pair]], truths: dict, thread_counts: list[int]
     print(f"{'case':16}{'threads':>8}{'OpenCV ms':>11}{'apezoo ms':>11}{'ratio':>7}{'gap px':>9}")
     for threads in thread_counts:
         cv2.setNumThreads(threads)
+        # On one thread, processor time is the same figure without the noise of other programs.
+        clock = time.process_time if threads == 1 else time.perf_counter
         for name, pairs in cases.items():
-            stock, expected = timed(partial(opencv_flows, pairs), at_least=1)
-            ours, flows = timed(partial(optical_flows, pairs, threads=threads), at_least=1)
+            stock, expected = timed(partial(opencv_flows, pairs), clock)
+            ours, flows = timed(partial(optical_flows, pairs, threads=threads), clock)
             ratio, difference = stock / ours, gap(flows, expected)
             row = f"{name:16}{threads:8}{1e3 * stock / len(pairs):11.1f}"
             row += f"{1e3 * ours / len(pairs):11.1f}{ratio:7.1f}{difference:9.2g}"
@@ -125,7 +127,7 @@ def compare_batched(cases: dict[str, list[Pair]], device: str) -> list[str]:
 
     missed = []
     for name, pairs in cases.items():
-        seconds, found = timed(partial(flows, pairs), at_least=1)
+        seconds, found = timed(partial(flows, pairs), time.perf_counter)
         difference = gap(found, optical_flows(pairs))
         print(f"{name:16} torch: {1e3 * seconds / len(pairs):7.1f} ms, gap {difference:.2g} px")
         if not difference < MOST_GAP:

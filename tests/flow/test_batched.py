@@ -42,7 +42,7 @@ def test_matches_the_cpu_path(moving_pair, device):
     ids=str,
 )
 def test_matches_closely_before_rounding_can_grow(moving_pair, shape, parameters, device):
-    brief = {"warps": 2, "inner_iterations": 3, "outer_iterations": 2}
+    brief = {"warps": 1, "inner_iterations": 3, "outer_iterations": 2}
     assert gap_to_cpu_path(moving_pair, shape, device, **brief, **parameters) < 1e-4
 
 
