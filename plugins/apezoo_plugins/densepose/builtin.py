@@ -6,11 +6,10 @@ from functools import lru_cache, partial
 import torch
 
 from apezoo.extraction import Box, Compute, Frame
+from apezoo.model.compute import DTYPES
 from apezoo_plugins.densepose.iuv import Body, IuvExtractor
 from apezoo_plugins.densepose.network import SHORT_EDGE, DensePoseNetwork
 from apezoo_plugins.densepose.weights import PUBLISHED, Weights, fill
-
-DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 class BuiltinExtractor(IuvExtractor):
@@ -31,4 +30,5 @@ def load_network(weights: Weights, compute: Compute) -> DensePoseNetwork:
     with torch.device("meta"):
         network = DensePoseNetwork()
     fill(network.to_empty(device="cpu"), weights)
+    # Cast once, where autocast would cast every weight again for each frame.
     return network.for_inference(compute.device, DTYPES[compute.precision])

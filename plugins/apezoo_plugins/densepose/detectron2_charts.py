@@ -8,7 +8,7 @@ import torch
 
 from apezoo.errors import ConfigError
 from apezoo.extraction import Box, Compute, Frame
-from apezoo_plugins.densepose.builtin import DTYPES
+from apezoo.model.compute import autocast
 from apezoo_plugins.densepose.charts import Chart
 from apezoo_plugins.densepose.detectron2_models import load_config, load_model, model_input, require
 from apezoo_plugins.densepose.iuv import PARTS, Body, IuvExtractor
@@ -34,8 +34,7 @@ class Detectron2Extractor(IuvExtractor):
             pred_boxes=Boxes(scaled_boxes(boxes, frame.image.shape, size)),
             pred_classes=torch.zeros(len(boxes), dtype=torch.long),
         )
-        device, dtype = torch.device(compute.device).type, DTYPES[compute.precision]
-        with torch.no_grad(), torch.autocast(device, dtype, dtype != torch.float32):
+        with torch.no_grad(), autocast(compute):
             found = model.inference([inputs], [given], do_postprocess=False)[0].pred_densepose
         outputs = (each.float() for each in (found.coarse_segm, found.fine_segm, found.u, found.v))
         charts = map(Chart, *outputs)

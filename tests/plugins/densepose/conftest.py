@@ -1,7 +1,7 @@
 import pytest
-from support.densepose import random_arrays, write_checkpoint
 
 from apezoo.config.options import store_file, stored_file
+from support.densepose import random_arrays, write_checkpoint
 
 
 @pytest.fixture(scope="session")

@@ -6,13 +6,13 @@ from math import prod
 import numpy as np
 import pytest
 import torch
-from support.densepose import published_layout, write_checkpoint
 
 from apezoo.config.options import store_file
 from apezoo.errors import DataError, WeightsError
 from apezoo.storage import cache_dir
 from apezoo_plugins.densepose.checkpoints import read_checkpoint
 from apezoo_plugins.densepose.weights import PUBLISHED, fill
+from support.densepose import published_layout, write_checkpoint
 
 VALUES = np.arange(6, dtype="f4").reshape(2, 3) / 7
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from support.densepose import blotches, frame
 
 from apezoo.config.options import store_file, stored_file
 from apezoo.errors import ConfigError
@@ -15,6 +14,7 @@ from apezoo.extraction import Compute
 from apezoo_plugins.densepose.builtin import BuiltinExtractor, load_network
 from apezoo_plugins.densepose.detectron2_charts import Detectron2Extractor
 from apezoo_plugins.densepose.detectron2_models import load_config, read_settings
+from support.densepose import blotches, frame
 
 needs_detectron2 = pytest.mark.skipif(
     not (find_spec("detectron2") and find_spec("densepose")), reason="detectron2 is not installed"

@@ -3,12 +3,12 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from support.densepose import frame
 from torch.nn.functional import interpolate
 
 from apezoo.extraction import Compute
 from apezoo_plugins.densepose.charts import Chart
 from apezoo_plugins.densepose.iuv import IuvExtractor
+from support.densepose import frame
 
 MAP = np.random.default_rng(0).integers(1, [25, 256, 256], (40, 50, 3)).astype(np.uint8)
 

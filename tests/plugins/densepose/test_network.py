@@ -3,12 +3,12 @@ import pickle
 import numpy as np
 import pytest
 import torch
-from support.densepose import blotches, frame
 
 from apezoo.extraction import Compute
 from apezoo_plugins.densepose.builtin import BuiltinExtractor, load_network
 from apezoo_plugins.densepose.network import DensePoseNetwork
 from apezoo_plugins.densepose.weights import fill
+from support.densepose import blotches, frame
 
 IMAGE = blotches(60, 100)
 WHOLE, ANIMAL = (0, 0, 100, 60), (30, 12, 70, 48)

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.densepose import frame
 
 from apezoo.errors import DataError
 from apezoo.extraction import Compute
 from apezoo_plugins.densepose.sidecars import SidecarExtractor
+from support.densepose import frame
 
 MAPS = np.random.default_rng(0).integers(0, [25, 256, 256], (3, 12, 16, 3)).astype(np.uint8)
 SQUARE = (4, 0, 16, 12)

@@ -2,13 +2,13 @@ import sys
 
 import pytest
 import torch
-from support.densepose import blotches, frame
 
 from apezoo.config.spec import Part
 from apezoo.errors import ConfigError, PluginError, WeightsError
 from apezoo.extraction import Compute
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.storage import digest
+from support.densepose import blotches, frame
 
 ABSENT = "sha256:" + "0" * 64
 FRAMES = [frame(blotches(24, 24), ((0, 0, 24, 24),) * 2)]
