@@ -41,8 +41,9 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option("--videos", type=PATH, help="The folder to look for the labelled videos in."),
         click.option(
             "--modifier",
-            metavar="NUMBER|NAME",
-            help="BORIS: take each label from this modifier, where the event has one.",
+            multiple=True,
+            metavar="[BEHAVIOUR:]SET",
+            help="BORIS: take labels from this set of modifiers, by number or name.",
         ),
         click.option(
             "--subject",

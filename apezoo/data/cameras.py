@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from apezoo.data.annotations import Annotations
+from apezoo.data.locating import tidy_name
 from apezoo.data.reader import split_named
 from apezoo.ethogram import label_key
 
@@ -24,7 +25,7 @@ def camera_folders(annotations: Annotations) -> dict[str, str]:
         is_class = key in classes or (ethogram is not None and ethogram.find(folder))
         return not (is_class or split_named(folder) or _CARD_FOLDER.fullmatch(key))
 
-    parents = {name: name.rpartition("/")[0] for name in annotations.videos}
+    parents = _parents(annotations)
     kept = {parent: list(filter(telling, parent.split("/"))) for parent in set(parents.values())}
     best: dict[str, str] = {}
     # The shallowest level that divides the videos keeps a camera's visits together.
@@ -36,6 +37,20 @@ def camera_folders(annotations: Annotations) -> dict[str, str]:
             if count >= ENOUGH_CAMERAS:
                 break
     return best
+
+
+def _parents(annotations: Annotations) -> dict[str, str]:
+    """Each video's folder, below the one that they all share."""
+    videos = annotations.videos.values()
+    # Where a file was found says more than a bare name, or a path from another computer.
+    found = all(video.path for video in videos)
+    folders = {
+        video.name: tidy_name(str(video.path) if found else video.name).split("/")[:-1]
+        for video in videos
+    }
+    levels = [len(set(level)) for level in zip(*folders.values(), strict=False)]
+    shared = next((depth for depth, count in enumerate(levels) if count > 1), len(levels))
+    return {name: "/".join(parts[shared:]) for name, parts in folders.items()}
 
 
 def _are_classes(cameras: dict[str, str], labels: dict[str, set[str]]) -> bool:

@@ -12,6 +12,7 @@ from apezoo.data.text_files import read_json
 from apezoo.errors import DataError, did_you_mean, some
 from apezoo.ethogram import Behaviour, Ethogram
 
+BORIS_SUFFIXES = (".boris", ".boris.gz")
 _NAMES = (
     *("behaviourcode", "behaviour", "behaviours", "behaviourname"),
     *("name", "label", "class", "code", "action", "element"),
@@ -32,7 +33,7 @@ def load_ethogram(ethogram: str | Path | Ethogram) -> Ethogram:
             path = Path(registry.find("ethograms", ethogram).load())
     if not path.is_file():
         raise DataError(f"There is no ethogram file {path}; check the path.")
-    if path.suffix.lower() == ".boris":
+    if path.name.lower().endswith(BORIS_SUFFIXES):
         return boris_ethogram(path.stem, read_json(path))
     if path.suffix.lower() in TABLE_SUFFIXES:
         return _from_table(path)
@@ -117,13 +118,15 @@ def _behaviour(entry: object, where: str) -> Behaviour:
     return Behaviour(names[0], tuple(descriptions), tuple(synonyms))
 
 
-def _is_described(keys: list[str]) -> bool:
+def is_ethogram_header(keys: list[str]) -> bool:
     return sum(map(bool, keys)) > 1 and any(map(_DESCRIPTION.fullmatch, keys))
 
 
 def _from_table(path: Path) -> Ethogram:
     file = TableFile(path)
-    tables = file.tables(_is_described) or file.tables(lambda keys: any(k in _NAMES for k in keys))
+    tables = file.tables(is_ethogram_header) or file.tables(
+        lambda keys: any(k in _NAMES for k in keys)
+    )
     if not tables:
         raise DataError(
             f"{path.name} starts with {some(file.first_row())!r}, not with an ethogram's header; "

@@ -31,7 +31,7 @@ class Source:
     path: Path
     videos: Path | None = None
     ethogram: Ethogram | None = None
-    modifier: str | None = None
+    modifier: tuple[str, ...] = ()
     subjects: tuple[str, ...] = ()
     problems: list[Problem] = field(default_factory=list)
     """Add what the user should know; it joins the result's problems."""

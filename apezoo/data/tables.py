@@ -41,7 +41,7 @@ class Table:
     rows: list[Row]
     """Those that are not empty, each as wide as the header."""
 
-    @cached_property
+    @property
     def keys(self) -> list[str]:
         return [column_key(heading) for heading in self.header]
 
@@ -161,10 +161,9 @@ class TableFile:
     def _sheets(self) -> dict[str, list[list]]:
         try:
             book = python_calamine.load_workbook(io.BytesIO(read_bytes(self.path)))
-            return {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                for name in book.sheet_names
-            }
+            merges = self.path.suffix.lower() != ".ods"
+            sheets = (book.get_sheet_by_name(n, load_merged_cells=merges) for n in book.sheet_names)
+            return {sheet.name: _sheet_rows(sheet, merges) for sheet in sheets}
         except python_calamine.CalamineError as error:
             raise DataError(
                 f"{self.path.name} is not a readable workbook ({error}); save it again, or as CSV."
@@ -185,6 +184,15 @@ class _Lines:
     def __iter__(self) -> Iterator[str]:
         yield from (line[0] for line in re.finditer(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+", self.text))
         self.ended = True
+
+
+def _sheet_rows(sheet: python_calamine.CalamineSheet, merges: bool) -> list[list]:
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell merged down several rows, such as a video's name, is meant for each of them.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _cell_text(value: object) -> str:

@@ -1,6 +1,8 @@
 """The bytes, text or JSON in a user's file."""
 
+import gzip
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,18 @@ MAX_BYTES = 256 << 20
 
 
 def read_bytes(path: Path) -> bytes:
+    """A file's content, unpacked if its name ends in .gz."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise DataError(f"{path.name} is over the limit of {MAX_BYTES >> 20} MB; divide it.")
-        return path.read_bytes()
-    except OSError as error:
-        raise DataError(f"Cannot read {path} ({error.strerror}); check the path.") from error
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            content = b"" if path.stat().st_size > MAX_BYTES else file.read(MAX_BYTES)
+            if file.read(1):
+                raise DataError(
+                    f"{path.name} is over the limit of {MAX_BYTES >> 20} MB; divide it."
+                )
+            return content
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise DataError(f"Cannot read {path} ({reason}); check the file.") from error
 
 
 def read_text(path: Path) -> str:

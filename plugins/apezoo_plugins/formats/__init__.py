@@ -7,6 +7,8 @@ from apezoo import Component, hookimpl
 READERS = [
     ("table", "labels_table:LabelsTable", "A CSV, TSV or xlsx table of videos and behaviours"),
     ("class-folders", "class_folders:ClassFolders", "A folder of videos for each behaviour"),
+    ("boris", "boris:Boris", "BORIS projects, and tabular or aggregated exports"),
+    ("panaf20k", "panaf20k:PanAf20K", "Rows of a video and a vector of 0 and 1, with no header"),
     ("panaf500", "panaf500:PanAf500", "Boxes and behaviours by frame, in PanAf500's layout"),
 ]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,14 +37,22 @@ class LabelsTable(Reader):
 
     def recognises(self, source: Source) -> bool:
         if source.path.is_dir():
-            return bool(_tables_in(source.path))
-        return source.table_file.has(columns.is_header)
+            return bool(self._files_in(source.path))
+        return self.holds_labels(source.table_file, sure=True)
+
+    def holds_labels(self, file: TableFile, *, sure: bool) -> bool:
+        """A file that is `sure` to be meant as labels needs only a column of videos."""
+        return file.has(columns.is_header if sure else columns.is_labelled_header)
+
+    def tables(self, file: TableFile) -> list[Table]:
+        return file.tables(columns.is_labelled_header) or file.tables(columns.is_header)
 
     def read(self, source: Source) -> Annotations:
-        if source.path.is_dir():
-            tables = [table for file in _chosen(source.path) for table in _tables(file)]
-        else:
-            tables = _tables(source.table_file)
+        files = self._files_in(source.path) if source.path.is_dir() else [source.table_file]
+        if len(files) > 1 and not all(split_named(file.path.stem) for file in files):
+            names = some(file.path.name for file in files)
+            raise DataError(f"{source.path} holds several tables ({names}); give the one to read.")
+        tables = [table for file in files for table in self.tables(file)]
         entries = [entry for table in tables for entry in _entries(table, source)]
         if unlabelled := [str(entry.row) for entry in entries if entry.labels is None]:
             source.note(f"Rows with no behaviour are left out: {some(unlabelled)}.")
@@ -62,31 +71,15 @@ class LabelsTable(Reader):
         _settle_groups(annotations, tables, source)
         return annotations
 
-
-def _tables(file: TableFile) -> list[Table]:
-    return file.tables(columns.is_labelled_header) or file.tables(columns.is_header)
-
-
-def _tables_in(folder: Path) -> list[TableFile]:
-    paths = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in TABLE_SUFFIXES)
-    files = (TableFile(path) for path in paths if not path.name.startswith((".", "~$")))
-    return [
-        file
-        for file in files
-        if file.has(columns.is_header if _is_named(file) else columns.is_labelled_header)
-    ]
-
-
-def _is_named(file: TableFile) -> bool:
-    return file.path.stem.lower() == "labels" or bool(split_named(file.path.stem))
-
-
-def _chosen(folder: Path) -> list[TableFile]:
-    files = _tables_in(folder)
-    if len(files) > 1 and not all(split_named(file.path.stem) for file in files):
-        names = some(file.path.name for file in files)
-        raise DataError(f"{folder} holds several labels tables ({names}); give the one to read.")
-    return files
+    def _files_in(self, folder: Path) -> list[TableFile]:
+        files = []
+        for path in sorted(folder.iterdir()):
+            if path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith((".", "~$")):
+                sure = path.stem.lower() == "labels" or bool(split_named(path.stem))
+                with nullcontext() if sure else suppress(DataError):
+                    if self.holds_labels(file := TableFile(path), sure=sure):
+                        files.append(file)
+        return files
 
 
 def _entries(table: Table, source: Source) -> list[Entry]:

@@ -1,0 +1,52 @@
+"""Rows with no header that give a video and a vector of 0 and 1, as PanAf20K's do."""
+
+import re
+
+from apezoo.data.annotations import Annotations
+from apezoo.data.reader import Source
+from apezoo.data.tables import Table, TableFile
+from apezoo_plugins.formats.label_columns import VECTOR, is_header
+from apezoo_plugins.formats.labels_table import LabelsTable
+
+VIDEO_ID = re.compile(r"(\d{8}|[A-Za-z0-9]{10})(\.mp4)?")
+
+
+class PanAf20K(LabelsTable):
+    priority = -15
+
+    def holds_labels(self, file: TableFile, *, sure: bool) -> bool:
+        return not file.has(is_header) and file.headerless(_is_row) is not None
+
+    def tables(self, file: TableFile) -> list[Table]:
+        if (table := file.headerless(_is_row)) is None:
+            return []
+        # Rows above the first vector are a title only if they have nothing beside it.
+        above = [
+            (number, cells) for number, cells in enumerate(table.preamble, 1) if any(cells[1:])
+        ]
+        rows = [*(row for row in above if "[" in row[1][1]), *table.rows]
+        table.rows = [(number, [cells[0], _vector(cells)]) for number, cells in rows]
+        table.header = ["video", "behaviour"]
+        for number, (_, vector) in table.rows:
+            if not VECTOR.fullmatch(vector):
+                raise table.fault(number, f"'{vector[:60]}' is no list of 0 and 1; mend it.")
+        return [table]
+
+    def read(self, source: Source) -> Annotations:
+        annotations = super().read(source)
+        ethogram = source.ethogram
+        if ethogram and ethogram.multi_label:
+            annotations.multi_label = True
+        leaves = (name.rpartition("/")[2] for name in annotations.videos)
+        if ethogram and ethogram.name == "panaf20k" and all(map(VIDEO_ID.fullmatch, leaves)):
+            annotations.source = "panaf20k"
+        return annotations
+
+
+def _vector(cells: list[str]) -> str:
+    """Saved without quotation marks, a vector spreads over many cells."""
+    return ",".join(cells[1:]).rstrip(",")
+
+
+def _is_row(cells: list[str]) -> bool:
+    return len(cells) > 1 and bool(cells[0]) and bool(VECTOR.fullmatch(_vector(cells)))
