@@ -84,6 +84,11 @@ class Stream(nn.Module, ABC):
     def dim(self) -> int:
         return self.encoder.dim
 
+    @property
+    def sources(self) -> list[str]:
+        """The pretrained models that its extractor runs, for the licence and the card."""
+        return []
+
     @abstractmethod
     def extractor(self) -> Extractor: ...
 

@@ -24,6 +24,12 @@ def cache_dir(*parts: str) -> Path:
     return Path(root).expanduser().joinpath(*parts)
 
 
+def home_dir(*parts: str) -> Path:
+    """A folder of things that took long to make, such as trained weights; APEZOO_HOME moves it."""
+    root = os.environ.get("APEZOO_HOME") or platformdirs.user_data_dir("apezoo")
+    return Path(root).expanduser().joinpath(*parts)
+
+
 def packaged(folder: str) -> Path:
     """`configs` or `model_cards`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent

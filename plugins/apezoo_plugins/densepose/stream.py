@@ -56,6 +56,8 @@ class DensePoseStream(Stream):
                 "The densepose stream has both `checkpoint` and `random_weights`; remove one."
             )
         weights: Weights = seed if random_weights else checkpoint or PUBLISHED
+        named = "DensePose-chimp" if weights == PUBLISHED else "a local DensePose checkpoint"
+        self._sources = [] if source == "files" or random_weights else [named]
         self._extractor: Extractor
         if source == "builtin":
             self._extractor = BuiltinExtractor(weights, short_edge)
@@ -68,6 +70,10 @@ class DensePoseStream(Stream):
                 "With `source: detectron2` the densepose stream needs a `config` and a "
                 "`checkpoint`; give the path of each."
             )
+
+    @property
+    def sources(self) -> list[str]:
+        return self._sources
 
     def extractor(self) -> Extractor:
         return self._extractor
