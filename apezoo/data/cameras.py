@@ -12,6 +12,14 @@ ENOUGH_CAMERAS = 3
 _CARD_FOLDER = re.compile(r"dcim|\d{3}[a-z_][a-z0-9_]{4}|\.\.|")
 
 
+def camera_of(video: str) -> str:
+    """A video's folder, without those that a camera makes on its card; "." for the top."""
+    folders = video.split("/")[:-1]
+    while folders and _CARD_FOLDER.fullmatch(label_key(folders[-1])):
+        folders.pop()
+    return "/".join(folders) or "."
+
+
 def camera_folders(annotations: Annotations) -> dict[str, str]:
     """Video -> camera; empty where folders are classes, or all videos share one."""
     labels: dict[str, set[str]] = defaultdict(set)

@@ -1,8 +1,16 @@
 """One animal's boxes through a video."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+
+# An animal unseen for longer than this is not assumed to have stayed where it was.
+MAX_GAP_S = 1.0
+
+
+def longest_gap(frame_rate: float) -> int:
+    """In frames: how far apart two boxes may be with the animal in view between them."""
+    return max(round(MAX_GAP_S * frame_rate), 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,3 +32,8 @@ class Track:
         """The first and last frame of each part in which boxes are at most `max_gap` apart."""
         parts = np.split(self.frames, np.flatnonzero(np.diff(self.frames) > max_gap) + 1)
         return [(int(part[0]), int(part[-1])) for part in parts if len(part)]
+
+    def filled(self, max_gap: int) -> "Track":
+        """With a box on every frame of each stretch."""
+        frames = np.concatenate([np.arange(a, b + 1) for a, b in self.stretches(max_gap)])
+        return replace(self, frames=frames, boxes=self.boxes_at(frames))

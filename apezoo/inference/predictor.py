@@ -8,15 +8,12 @@ import torch
 
 from apezoo.data.crops import CropPlan, batches
 from apezoo.data.focus import cropped_to, focus_on_motion
-from apezoo.data.tracks import Track
+from apezoo.data.tracks import Track, longest_gap
 from apezoo.data.video import VideoInfo
 from apezoo.data.windows import Window, cut_windows, seconds_of
 from apezoo.evaluation.calibration import calibrate
 from apezoo.evaluation.scoring import answer, joined
 from apezoo.model.recogniser import Recogniser
-
-# An animal unseen for longer than this is not assumed to have stayed where it was.
-MAX_GAP_S = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +45,7 @@ class Predictor:
             return windows
         windows = []
         for track in tracks:
-            for first, last in track.stretches(max(round(MAX_GAP_S * info.frame_rate), 1)):
+            for first, last in track.stretches(longest_gap(info.frame_rate)):
                 if first < info.frames:
                     seconds = seconds_of(info, first, min(last, info.frames - 1))
                     windows += cut_windows(info, sampling, seconds, track, cover=True)

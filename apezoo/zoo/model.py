@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from apezoo.data.video import probe
 from apezoo.ethogram import Ethogram
+from apezoo.inference.description import ModelDescription
+from apezoo.inference.pipeline import BoxesSource, Pipeline
 from apezoo.inference.predictor import Predictor
+from apezoo.inference.results import Predictions
 from apezoo.model.recogniser import Recogniser
 from apezoo.zoo.folder import write_folder
 from apezoo.zoo.manifest import Manifest
@@ -41,8 +43,31 @@ class Model:
         on_crops = manifest.input == "crops"
         return Predictor(self.recogniser, on_crops, manifest.temperature, manifest.thresholds)
 
-    def embed(self, video: str | Path) -> np.ndarray:
-        return self.predictor.score(probe(Path(video)), None).embeddings
+    @property
+    def description(self) -> ModelDescription:
+        manifest, origin = self.manifest, self.manifest.provenance
+        return ModelDescription(
+            name=origin.recipe + " (modified)" * origin.modified,
+            status=origin.status,
+            ethogram=manifest.ethogram,
+            input=manifest.input,
+            sampling=manifest.model.sampling.describe(),
+            calibrated=manifest.temperature != 1,
+            thresholds=manifest.thresholds,
+            generated=origin.data == "generated",
+        )
+
+    def predict(self, video: str | Path, boxes: BoxesSource = "auto") -> Predictions:
+        """Who did what, and when, in one video.
+
+        `boxes` is "auto" (animals are detected if the model was trained on crops), "none" or None
+        (whole frames), a file or folder of boxes, or a list of `Track`.
+        """
+        return Pipeline(self.predictor, self.description).predict(Path(video), boxes)
+
+    def embed(self, video: str | Path, boxes: BoxesSource = None) -> np.ndarray:
+        """[windows, width]: of whole frames, or with `boxes` as `predict` takes them."""
+        return self.predict(video, boxes).embeddings
 
     def save(self, folder: str | Path) -> Path:
         write_folder(Path(folder), self.recogniser, self.manifest, "")

@@ -11,9 +11,14 @@ READERS = [
     ("panaf20k", "panaf20k:PanAf20K", "Rows of a video and a vector of 0 and 1, with no header"),
     ("panaf500", "panaf500:PanAf500", "Boxes and behaviours by frame, in PanAf500's layout"),
 ]
+BOXES = [
+    ("panaf", "panaf_boxes:PanAfBoxes", "A PanAf500 annotation file, or a folder of them"),
+]
 
 
 @hookimpl
 def apezoo_components() -> Iterator[Component]:
     for name, target, summary in READERS:
         yield Component("readers", name, f"{__name__}.{target}", summary)
+    for name, target, summary in BOXES:
+        yield Component("boxes", name, f"{__name__}.{target}", summary)

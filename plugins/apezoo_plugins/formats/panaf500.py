@@ -36,11 +36,11 @@ class PanAf500(Reader):
     priority = 20
 
     def recognises(self, source: Source) -> bool:
-        files = _files(source.path)
-        return bool(files) and "annotations" in _lowered(read_json(files[0]))
+        files = annotation_files(source.path)
+        return bool(files) and "annotations" in lowered(read_json(files[0]))
 
     def read(self, source: Source) -> Annotations:
-        files = _files(source.path)
+        files = annotation_files(source.path)
         if source.videos is None:
             source.videos = _beside(source.path)
         found = source.find_videos(file.stem for file in files)
@@ -53,14 +53,14 @@ class PanAf500(Reader):
                 continue
             video.split = split_named(file.parent.name)
             annotations.videos[video.name] = video
-            for ape, sightings in _apes(file, source).items():
+            for ape, sightings in _apes(file, source, {}).items():
                 annotations.items += _add_track(video, ape, sightings)
         if _is_panaf500(annotations):
             annotations.source = "panaf500"
         return annotations
 
 
-def _files(path: Path) -> list[Path]:
+def annotation_files(path: Path) -> list[Path]:
     if path.is_file():
         return [path] if path.suffix.lower() == ".json" else []
     for folder in (path / "annotations", path / "PanAf500" / "annotations"):
@@ -78,21 +78,21 @@ def _beside(path: Path) -> Path | None:
     return next((folder for folder in folders if folder.is_dir()), None)
 
 
-def _lowered(record: dict[str, Any]) -> dict[str, Any]:
+def lowered(record: dict[str, Any]) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in record.items()}
 
 
-def _apes(file: Path, source: Source) -> dict[str, dict[int, Sighting]]:
+def _apes(file: Path, source: Source, defaults: dict[str, str]) -> dict[str, dict[int, Sighting]]:
     apes: dict[str, dict[int, Sighting]] = defaultdict(dict)
     where, flat, doubled = "the top", 0, set()
     try:
-        for place, record in enumerate(_lowered(read_json(file))["annotations"], 1):
+        for place, record in enumerate(lowered(read_json(file))["annotations"], 1):
             where = f"entry {place}"
-            record = _lowered(record)
+            record = lowered(record)
             frame = _frame(record["frame_id"])
             where = f"frame {frame + 1}"
-            for detection in map(_lowered, record["detections"] or ()):
-                ape, (box, *rest) = _identity(detection["ape_id"]), _sighting(detection)
+            for detection in map(lowered, record["detections"] or ()):
+                ape, (box, *rest) = _identity(detection["ape_id"]), _sighting(defaults | detection)
                 if box[2] <= box[0] or box[3] <= box[1]:
                     flat += 1
                 elif apes[ape].setdefault(frame, (box, *rest)) != (box, *rest):
@@ -133,10 +133,21 @@ def _sighting(detection: dict[str, Any]) -> Sighting:
     return box, behaviour.strip(), (detection.get("species") or "").strip().lower()
 
 
-def _add_track(video: Video, ape: str, sightings: dict[int, Sighting]) -> Iterator[Item]:
+def read_tracks(file: Path, source: Source) -> list[Track]:
+    """The boxes alone, from a file that need not name behaviours."""
+    return [_track(*each) for each in _apes(file, source, {"behaviour": ""}).items()]
+
+
+def _track(ape: str, sightings: dict[int, Sighting]) -> Track:
     frames = sorted(sightings)
-    boxes, behaviours, species = zip(*(sightings[frame] for frame in frames), strict=True)
-    video.tracks[ape] = Track(ape, np.array(frames), np.array(boxes), species[0])
+    boxes, _, species = zip(*(sightings[frame] for frame in frames), strict=True)
+    return Track(ape, np.array(frames), np.array(boxes), species[0])
+
+
+def _add_track(video: Video, ape: str, sightings: dict[int, Sighting]) -> Iterator[Item]:
+    video.tracks[ape] = _track(ape, sightings)
+    frames = sorted(sightings)
+    behaviours = [sightings[frame][1] for frame in frames]
     keys = {name: label_key(name) for name in set(behaviours)}
     # Within an unbroken run, a frame's number stays the same distance ahead of its place.
     runs = groupby(range(len(frames)), lambda at: (frames[at] - at, keys[behaviours[at]]))

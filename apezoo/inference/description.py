@@ -1,0 +1,48 @@
+"""What results say of the model that made them."""
+
+from typing import Literal
+
+from apezoo.config.validation import Strict
+from apezoo.ethogram import Ethogram
+
+_NOTICES = {
+    "zero-shot": "The model is zero-shot: its labels are a first pass for sorting footage, not a "
+    "measurement.",
+    "untrained": "The model is untrained: its weights are random, and its labels mean nothing.",
+}
+
+
+class ModelDescription(Strict):
+    name: str
+    status: Literal["trained", "zero-shot", "untrained"]
+    ethogram: Ethogram
+    input: Literal["crops", "frames"]
+    """Whether it was trained on animal crops or on whole frames."""
+    sampling: str
+    """Its windows, in words."""
+    calibrated: bool = False
+    """Its scores were fitted to validation data."""
+    thresholds: list[float] | None = None
+    """For multi-label models: the score from which each class counts as present."""
+    generated: bool = False
+    """It was trained on generated footage."""
+
+    @property
+    def labels(self) -> list[str]:
+        return self.ethogram.labels
+
+    @property
+    def multi_label(self) -> bool:
+        return self.ethogram.multi_label
+
+    @property
+    def cutoffs(self) -> list[float] | None:
+        """None unless the model is multi-label."""
+        return (self.thresholds or [0.5] * len(self.ethogram)) if self.multi_label else None
+
+    @property
+    def notice(self) -> str:
+        """What must be shown beside its results; blank for a model trained on real footage."""
+        if self.generated:
+            return "The model was trained on generated footage, and knows nothing of real apes."
+        return _NOTICES.get(self.status, "")
