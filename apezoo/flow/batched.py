@@ -35,7 +35,8 @@ def optical_flow_batch(grey_a: Tensor, grey_b: Tensor, **parameters: Any) -> Ten
         pyramid.append(_resize(pyramid[-1], shape, 1 / settings.scale_step))
     flow = pyramid[0].new_zeros(len(grey_a), settings.components, *shapes[-1])
     while pyramid:
-        flow = _solve_level(*pyramid.pop().chunk(2, dim=1), flow, settings)
+        first, second = pyramid.pop().chunk(2, dim=1)
+        flow = _solve_level(first, second, flow, settings)
         if pyramid:
             flow = _resize(flow, pyramid[-1].shape[2:])
             flow[:, :2] /= settings.scale_step  # illumination is not a length

@@ -49,7 +49,7 @@ def _move_flow(state: np.ndarray, plane: int, y: int, x: int, pull: Any, theta: 
     left = load(state, plane + _TO_DUAL_X, y, x - 1)
     above = load(state, plane + _TO_DUAL_Y, y - 1, x) if y else filled(0.0)
     divergence = (across - left) + (down - above)
-    if x == 0:
+    if x == 0:  # the first column has no left neighbour
         divergence = if_less(counting(0), 1.0, across + down - above, divergence)
     old = load(state, plane, y, x)
     new = old + pull + theta * divergence
@@ -130,7 +130,7 @@ def finish_row(level: Level, y: int) -> None:
 
 
 @kernel
-def has_converged(level: Level) -> bool:
+def has_converged(level: Level) -> np.bool:
     """Whether the changes, added pixel by pixel in float32, stay within the tolerance.
 
     That slow sum is needed only when rounding could decide. So the answer is OpenCV's, however

@@ -14,7 +14,7 @@ _SMALLEST_LEVEL = 16
 _POSITIVE = (Real, lambda value: value > 0, "a number above 0")
 _NOT_NEGATIVE = (Real, lambda value: value >= 0, "a number from 0 up")
 _COUNT = (Integral, lambda value: value >= 1, "a whole number from 1 up")
-_RULES: dict[str, tuple[type, Callable[[Any], bool], str]] = {
+_RULES: dict[str, tuple[Any, Callable[[Any], bool], str]] = {
     "tau": _POSITIVE,
     "lambda_": _POSITIVE,
     "theta": _POSITIVE,

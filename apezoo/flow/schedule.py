@@ -96,7 +96,10 @@ def _lead(level: Level, board: np.ndarray) -> None:
 
 
 def _entry_point(digest: int) -> Callable[[Level, np.ndarray, bool], int]:
-    """Numba's disk cache is keyed on one file and on closures, so close over all the sources."""
+    """Numba's disk cache is keyed on one file and on closures, so close over all the sources.
+
+    Otherwise an upgrade that changed another file would run the old kernels on a new layout.
+    """
 
     @njit(nogil=True, error_model="numpy", _nrt=False)
     def work(level: Level, board: np.ndarray, leads: bool) -> int:
@@ -105,7 +108,7 @@ def _entry_point(digest: int) -> Callable[[Level, np.ndarray, bool], int]:
             _lead(level, board)
         else:
             _assist(level, board)
-        return digest
+        return digest  # only so that the closure holds it
 
     with suppress(RuntimeError):  # nowhere to write, as in a read-only container
         work.enable_caching()

@@ -1,7 +1,7 @@
 """Float32 vectors for Numba kernels; LLVM maps them to the processor's registers.
 
-Each operation rounds once and none is reordered, which Numba's own vectoriser cannot promise at
-this speed. Scalars are broadcast. Indices are neither checked nor wrapped.
+Nothing is reordered or fused unasked, so a kernel decides its own rounding. Scalars are broadcast.
+Indices are neither checked nor wrapped.
 """
 
 import operator
@@ -158,7 +158,7 @@ def _dealer(run: int) -> Any:
     def generate(context: Any, builder: Any, signature: Any, vectors: Any) -> Any:
         for _ in range(2):
             halves = vectors[:2], vectors[2:]
-            vectors = [_shuffle(builder, *half, order) for order in orders for half in halves]
+            vectors = [_shuffle(builder, a, b, order) for order in orders for a, b in halves]
         return context.make_tuple(builder, signature.return_type, vectors)
 
     return intrinsic(lambda _, a, b, c, d: (types.UniTuple(VECTOR, 4)(a, b, c, d), generate))
