@@ -74,7 +74,9 @@ def fit(prepared: Prepared, settings: Training, checkpoint: Path) -> Record:
             train_cfg={"by_epoch": True, "max_epochs": settings.epochs},
             optim_wrapper=optimiser,
             param_scheduler=_schedule(optimiser, settings, len(loader)),
-            default_hooks=dict.fromkeys(["runtime_info", "timer", "logger", "checkpoint"]),
+            default_hooks=dict.fromkeys(
+                ["runtime_info", "timer", "sampler_seed", "logger", "checkpoint"]
+            ),
             randomness={"seed": settings.seed},
             default_scope=None,
         )

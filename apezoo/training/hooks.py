@@ -53,6 +53,8 @@ class SeedEpoch(Hook):
         self.seed = seed
 
     def before_train_epoch(self, runner: Runner) -> None:
+        # MMEngine's own hook for this expects a batch sampler to wrap another sampler.
+        runner.train_dataloader.batch_sampler.set_epoch(runner.epoch)
         entropy = np.random.SeedSequence([self.seed, runner.epoch, processes.rank()])
         torch.manual_seed(int(entropy.generate_state(1)[0]))
 
