@@ -1,16 +1,22 @@
 """The recipes of the ChimpVLM paper, the frozen probes and zero-shot X-CLIP, as whole models."""
 
+import shutil
+
+import numpy as np
 import pytest
 import torch
 import transformers as tf
+import yaml
 
+import apezoo
 from apezoo.config.loading import load_recipe
+from apezoo.data import hub_models
 from apezoo.data.ethogram_files import load_ethogram
 from apezoo.data.video import Decoder, probe
 from apezoo.interfaces import Labels
 from apezoo.model.recogniser import Recogniser
 from apezoo.model.starting import initialise_queries, load_pretrained
-from support.published import TINY, save_xclip
+from support.published import TINY, save_bert, save_xclip
 
 VARIANTS = ["cls-pt", "dsc-pt", "cls-ft", "dsc-ft", "random"]
 TABLE = ["r50", "mvitv2", "timesformer", "vlm-concat", *(f"chimpvlm-{each}" for each in VARIANTS)]
@@ -83,6 +89,50 @@ def test_the_full_chimpvlm_takes_real_steps():
         assert torch.nn.functional.cross_entropy(model(clip).logits, target) < before - 0.1
 
 
+def test_a_trained_chimpvlm_loads_with_no_bert(clips, tmp_path, monkeypatch):
+    monkeypatch.setenv("APEZOO_CACHE", str(tmp_path / "cache"))
+    save_bert(tmp_path / "bert")
+    (tmp_path / "book.txt").write_text("Apes sit. Apes run. Apes eat. Apes nap.")
+    overrides = {
+        "streams.rgb.encoder": TINY,
+        "head": {"width": 16, "layers": 1, "heads": 2, "mlp": 16},
+        "queries": {"model": str(tmp_path / "bert"), "corpus": str(tmp_path / "book.txt")},
+        "queries.epochs": 1,
+        "weights": "random",
+        "sampling": {"frames": 4, "size": 32},
+        "train": {"epochs": 2, "warmup_epochs": 1},
+    }
+    trained = apezoo.train("chimpvlm-dsc-ft", clips, tmp_path / "run", overrides=overrides)
+    shutil.rmtree(tmp_path / "bert")
+    shutil.rmtree(tmp_path / "cache")
+    monkeypatch.delattr(hub_models, "hub_folder")
+
+    loaded = apezoo.load(tmp_path / "run" / "model")
+    video = clips.parent / "camera6" / "0.mp4"
+    np.testing.assert_allclose(loaded.embed(video), trained.embed(video), atol=1e-5)
+    assert str(tmp_path) not in (tmp_path / "run" / "model" / "config.json").read_text()
+
+
+def tiny_xclip(folder):
+    save_xclip(folder)
+    sources = dict.fromkeys(["weights.rgb", "weights.head", "queries.model"], str(folder))
+    return sources | {"streams.rgb.encoder": TINY | {"shared_width": 16}}
+
+
+def test_zero_shot_predicts_from_a_users_table_with_no_training(clips, tmp_path):
+    recipe = load_recipe("xclip-zero-shot", tiny_xclip(tmp_path / "xclip"))
+    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(recipe.model_dump(mode="json")))
+    rows, scores = ["drinking,laps up water", "digging,scrapes a hole", "resting,"], []
+    for order in (rows, rows[::-1]):
+        (tmp_path / "mine.csv").write_text("\n".join(["behaviour,description", *order]))
+        model = apezoo.load(str(tmp_path / "tiny.yaml"), ethogram=tmp_path / "mine.csv")
+        windows = model.predict(clips.parent / "camera0" / "0.mp4", boxes="none").windows
+        scores.append(windows[["drinking", "digging", "resting"]].to_numpy())
+    assert model.labels == ["resting", "digging", "drinking"]
+    assert np.ptp(scores[0]) > 0.01
+    np.testing.assert_allclose(*scores, atol=1e-3)
+
+
 def assert_scores_as_transformers(source, clips, overrides):
     only_names = {"queries.text": "names", "queries.template": "a {species} {behaviour}"}
     model, recipe, ethogram = recogniser("xclip-zero-shot", only_names | overrides)
@@ -101,11 +151,9 @@ def assert_scores_as_transformers(source, clips, overrides):
 
 
 def test_a_tiny_xclip_scores_as_transformers_does(tmp_path):
-    save_xclip(tmp_path)
+    overrides = tiny_xclip(tmp_path)
     colours = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
     tf.VideoMAEImageProcessor(**colours).save_pretrained(tmp_path)
-    overrides = dict.fromkeys(["weights.rgb", "weights.head", "queries.model"], str(tmp_path))
-    overrides["streams.rgb.encoder"] = TINY | {"shared_width": 16}
     clips = torch.randint(256, (2, 8, 224, 224, 3)).byte()
     assert_scores_as_transformers(tmp_path, clips, overrides)
 

@@ -28,7 +28,7 @@ class XClipQueries(QueryInitialiser):
         self,
         *,
         text: Literal["names", "descriptions", "both"] = "both",
-        template: Text = "{behaviour}",
+        template: Text = "a video of a {species} {behaviour}",
         model: Text = "microsoft/xclip-base-patch32",
     ) -> None:
         if "{behaviour}" not in template:
@@ -39,7 +39,7 @@ class XClipQueries(QueryInitialiser):
         """The texts whose embeddings are averaged, for each behaviour."""
         if self.text == "descriptions":
             return descriptions_or_names(behaviours)
-        template = self.template.replace("{species}", behaviours.species or "animal")
+        template = self.template.replace("{species}", behaviours.species or "primate")
         return [
             [template.replace("{behaviour}", each.words)]
             + (list(each.descriptions) if self.text == "both" else [])
