@@ -55,9 +55,12 @@ class Recogniser(nn.Module):
 
     @property
     def batch_size(self) -> int:
+        return self.batch_size_on(self.compute.device)
+
+    def batch_size_on(self, device: str) -> int:
         """Windows to score at once: few on a CPU, where large batches fall out of its caches."""
         pixels = self.spec.sampling.frames * max(map(self.spec.size_of, self.spec.streams)) ** 2
-        budget = (1 << 20) if self.compute.device == "cpu" else (8 << 20)
+        budget = (1 << 20) if device == "cpu" else (8 << 20)
         return min(max(budget // pixels, 1), 64)
 
     def run_on(self, compute: Compute) -> Self:

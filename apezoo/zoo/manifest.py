@@ -13,8 +13,8 @@ from apezoo.interfaces import Labels
 
 FORMAT_VERSION = 1
 MAX_CLASSES = 2000
-LOCAL_FILE = "a local file"
-Text = Annotated[str, Field(max_length=500)]
+MAX_TEXT = 500
+Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
 
 class Provenance(Strict):
@@ -23,10 +23,16 @@ class Provenance(Strict):
     """The zoo name that it was made from; a user's own file name is not kept."""
     modified: bool = False
     """The recipe was changed, so the model must not answer to the zoo name."""
+    reproduction: bool = False
+    """An unmodified run on the whole of the recipe's public data set."""
     weights: dict[Text, Text] = {}
     """Where each part started; a part that is absent started at random."""
     text_models: list[Text] = []
     """What the queries came from."""
+    queries: dict[Text, Any] = {}
+    """The query initialiser's options, for the card. Loading never acts on them."""
+    licences: dict[Text, Text] = {}
+    """Each thing that went into the weights, with its licence."""
     parent: "Provenance | None" = None
     """The model that this one was fine-tuned from."""
     data: Text = ""
@@ -43,7 +49,7 @@ class Provenance(Strict):
 
 
 class Manifest(Strict):
-    format_version: int = FORMAT_VERSION
+    format_version: Annotated[int, Field(ge=1)] = FORMAT_VERSION
     model: ModelSpec
     labels: Annotated[list[Text], Field(min_length=1, max_length=MAX_CLASSES)]
     ethogram: Ethogram
@@ -53,7 +59,8 @@ class Manifest(Strict):
     thresholds: list[Fraction] | None = None
     plugins: dict[Text, Text] = {}
     """The distribution that supplies each component that is not built in, by "kind/name"."""
-    licence: Text = "other"
+    licence: Text = "unknown"
+    """That of the most restrictive input."""
     provenance: Provenance = Provenance()
     metrics: dict[str, Any] | None = None
 

@@ -11,14 +11,22 @@ from apezoo.inference.pipeline import BoxesSource, Pipeline
 from apezoo.inference.predictor import Predictor
 from apezoo.inference.results import Predictions
 from apezoo.model.recogniser import Recogniser
-from apezoo.zoo.folder import write_folder
+from apezoo.zoo.cards import model_card
+from apezoo.zoo.catalogue import CARD
+from apezoo.zoo.folder import PLOTS, write_folder
 from apezoo.zoo.manifest import Manifest
+from apezoo.zoo.privacy import public_manifest
+from apezoo.zoo.publishing import Publication, publish
 
 
 class Model:
-    def __init__(self, recogniser: Recogniser, manifest: Manifest) -> None:
+    def __init__(
+        self, recogniser: Recogniser, manifest: Manifest, papers: dict[str, bytes] | None = None
+    ) -> None:
         self.recogniser = recogniser
         self.manifest = manifest
+        self.papers = papers or {}
+        """The card and plots that came with it, so that an author's edits are kept."""
 
     def __repr__(self) -> str:
         origin = self.manifest.provenance
@@ -69,6 +77,24 @@ class Model:
         """[windows, width]: of whole frames, or with `boxes` as `predict` takes them."""
         return self.predict(video, boxes).embeddings
 
+    @property
+    def card(self) -> str:
+        """Its README.md."""
+        if kept := self.papers.get(CARD):
+            return kept.decode(errors="replace")
+        return model_card(self.recogniser, public_manifest(self.manifest), self.papers)
+
+    def take_plots(self, run: Path) -> None:
+        """From a training run's folder, the plots that a card may show."""
+        self.papers = {name: (run / name).read_bytes() for name in PLOTS if (run / name).is_file()}
+
     def save(self, folder: str | Path) -> Path:
-        write_folder(Path(folder), self.recogniser, self.manifest, "")
-        return Path(folder)
+        """Write it whole or not at all. Only an empty folder, or another model, is replaced."""
+        folder = Path(folder).expanduser()
+        papers = {**self.papers, CARD: self.card.encode()}
+        write_folder(folder, self.recogniser, public_manifest(self.manifest), papers)
+        return folder
+
+    def push_to_hub(self, repo: str, *, private: bool = True, dry_run: bool = False) -> Publication:
+        """Upload it to "owner/repo" in one commit. `dry_run` only says what would be sent."""
+        return publish(self.save, repo, private=private, dry_run=dry_run)
