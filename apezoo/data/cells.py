@@ -1,6 +1,7 @@
 """Numbers, times and lists as people write them in a table's cells."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from apezoo.data.tables import Table
@@ -42,7 +43,9 @@ def numbers(table: Table, columns: Sequence[int | None]) -> list[list[float | No
     """
     texts = [table.cells(column) for column in columns]
     plain = {
-        cell: _UNIT_OR_GAP.sub("", cell).replace("\N{MINUS SIGN}", "-")
+        cell: _UNIT_OR_GAP.sub("", unicodedata.normalize("NFKC", cell)).replace(
+            "\N{MINUS SIGN}", "-"
+        )
         for cell in set().union(*texts)
         if not is_blank(cell)
     }

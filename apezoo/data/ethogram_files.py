@@ -19,6 +19,7 @@ _NAMES = (
 )
 _DESCRIPTION = re.compile(r"(behaviour|operational)?(description|definition|desc)s?\d*")
 _SYNONYM = re.compile(r"(synonym|alias|aliase|othername)s?\d*")
+_OTHER = re.compile("categor|type|key|^id$|^no$|number|note|comment")
 _SETTINGS = ("name", "species", "source", "licence", "multilabel", "behaviours", "description")
 
 
@@ -129,8 +130,7 @@ def _from_table(path: Path) -> Ethogram:
     )
     if not tables:
         raise DataError(
-            f"{path.name} starts with {some(file.first_row())!r}, not with an ethogram's header; "
-            "head its columns behaviour and description."
+            f"{path.name} has no ethogram's header; head its columns behaviour and description."
         )
     if len(tables) > 1:
         named = [t for t in tables if column_key(t.sheet) in ("ethogram", "behaviours")]
@@ -146,15 +146,19 @@ def _from_table(path: Path) -> Ethogram:
 def _name_column(table: Table) -> int:
     if (column := table.column(*_NAMES)) is not None:
         return column
-    # Under a heading of the team's own, such as `Play Element`, the names precede their meanings.
-    first = next(place for place, key in enumerate(table.keys) if _DESCRIPTION.fullmatch(key))
-    others = [
-        place
-        for place, key in enumerate(table.keys)
-        if key and not re.search("categor|type|key|^id$|^no$|number", key)
-        if not (_DESCRIPTION.fullmatch(key) or _SYNONYM.fullmatch(key))
-    ]
-    if len(candidates := [place for place in others if place < first] or others) != 1:
+    # Under a heading of the team's own, such as `Play Element`, names are short and not repeated.
+    candidates = []
+    for place, key in enumerate(table.keys):
+        cells = [cell for cell in table.cells(place) if not is_blank(cell)]
+        words = sum(len(cell.split()) for cell in cells)
+        if (
+            key
+            and not (_DESCRIPTION.fullmatch(key) or _SYNONYM.fullmatch(key) or _OTHER.search(key))
+            and len(set(cells)) > 0.8 * len(table.rows)
+            and words <= 3 * len(cells)
+        ):
+            candidates.append(place)
+    if len(candidates) != 1:
         raise DataError(f"{table.name} has no clear column of names; head it behaviour.")
     return candidates[0]
 
@@ -166,7 +170,7 @@ def _table_behaviours(table: Table) -> tuple[Behaviour, ...]:
     found: dict[str, tuple[list[str], list[str]]] = {}
     for number, cells in table.rows:
         texts = _texts([cells[place] for place in described], table.name)
-        if not (name := " ".join(cells[column].split())):
+        if not (name := " ".join(cells[column].strip("`").split())):
             if texts:
                 raise table.fault(number, "a description has no behaviour; name it.")
             continue

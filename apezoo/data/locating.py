@@ -104,6 +104,9 @@ class VideoFinder:
         else:
             return None
         agreeing = [match for match in matches if _agree(parts, _parts(match))]
+        if len(agreeing) > 1:
+            # Windows finds a path in any case, so a whole path wins over a deeper namesake.
+            agreeing = [match for match in agreeing if _parts(match) == parts] or agreeing
         if not agreeing and not _distinctive(name):
             return None
         if len(candidates := agreeing or matches) > 1:

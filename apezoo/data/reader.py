@@ -10,7 +10,7 @@ from pathlib import Path
 from apezoo.data.annotations import Annotations, Problem, Split, Video
 from apezoo.data.locating import VideoFinder
 from apezoo.data.tables import TableFile
-from apezoo.ethogram import Ethogram
+from apezoo.ethogram import Ethogram, label_key
 
 _SPLIT_WORDS: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -21,7 +21,7 @@ _SPLIT_WORDS: dict[str, Split] = {
 
 def split_named(word: str) -> Split | None:
     """The split that a cell, folder or sheet names, in any usual spelling."""
-    return _SPLIT_WORDS.get(re.sub(r"[\s_-]|set$", "", word.casefold()))
+    return _SPLIT_WORDS.get(re.sub(r"[\s_-]|set$", "", label_key(word)))
 
 
 @dataclass
@@ -33,6 +33,8 @@ class Source:
     ethogram: Ethogram | None = None
     modifier: tuple[str, ...] = ()
     subjects: tuple[str, ...] = ()
+    order: Ethogram | None = None
+    """What the places in a bare vector of 0 and 1 mean, where that is known."""
     problems: list[Problem] = field(default_factory=list)
     """Add what the user should know; it joins the result's problems."""
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,21 +30,25 @@ def read_annotations(
     subjects: str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     reader: str | None = None,
+    classes: Ethogram | None = None,
 ) -> Annotations:
     """Read labels. What is wrong with their videos is in `.problems`; see `require_usable`.
 
     `videos` is the folder to look for them in, and `ethogram` gives the behaviours' proper names.
     `modifier` and `subjects` select from a BORIS file, `ignore` leaves behaviours out, and
-    `reader` names the format instead of recognising it.
+    `reader` names the format instead of recognising it. A model's `classes` give the names when
+    there is no `ethogram`.
     """
     if isinstance(data, Annotations):
         return data
+    named = None if ethogram is None else load_ethogram(ethogram)
     source = Source(
         Path(data).expanduser().absolute(),
         None if videos is None else Path(videos).expanduser().absolute(),
-        None if ethogram is None else load_ethogram(ethogram),
+        named or classes,
         _several(modifier),
         _several(subjects),
+        named or _origin(classes),
     )
     if not source.path.exists():
         raise DataError(f"There is no file or folder {data}; check the path.")
@@ -72,6 +77,17 @@ def require_usable(annotations: Annotations) -> None:
 
 def _several(names: str | int | Sequence[str] | None) -> tuple[str, ...]:
     return (str(names),) if isinstance(names, str | int) else tuple(map(str, names or ()))
+
+
+def _origin(classes: Ethogram | None) -> Ethogram | None:
+    """The named ethogram that a model's classes came from; bare names have no order to trust."""
+    if classes is None or not classes.multi_label or classes.name in ("custom", "boris"):
+        return None
+    if any(each.name == classes.name for each in registry.components("ethograms")):
+        whole = load_ethogram(classes.name)
+        if [name for name in whole.labels if name in classes.labels] == classes.labels:
+            return whole
+    return classes
 
 
 def _recognise(source: Source) -> Reader:
@@ -200,8 +216,10 @@ def _note_gaps(annotations: Annotations, source: Source) -> None:
 
 
 def _is_generated(folder: Path) -> bool:
-    try:
-        with (folder / "README.txt").open("rb") as file:
-            return file.read(len(GENERATED_NOTICE)) == GENERATED_NOTICE
-    except OSError:
-        return False
+    """The labels may be in `annotations/train`, two folders below the notice."""
+    roots = [part.parent for part in (folder, folder.parent) if part.name == "annotations"]
+    for root in (folder, *roots):
+        with suppress(OSError), (root / "README.txt").open("rb") as file:
+            if file.read(len(GENERATED_NOTICE)) == GENERATED_NOTICE:
+                return True
+    return False

@@ -19,6 +19,7 @@ from apezoo.errors import DataError
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
 SEPARATORS = "\t,;|"
+INVISIBLE = "\0\x1a\u200b\ufeff "
 HEADER_WITHIN = 1000
 
 Row = tuple[int, list[str]]
@@ -35,6 +36,7 @@ class Table:
     name: str
     """The file, and the sheet if there are several, for messages."""
     sheet: str
+    """Empty unless the workbook has several."""
     separator: str
     preamble: list[list[str]]
     header: list[str]
@@ -115,10 +117,9 @@ class TableFile:
             yield from islice(self._rows(sheet, separator), HEADER_WITHIN)
 
     def _table(self, sheet: str, separator: str, header_row: int, header: list[str]) -> Table:
-        name = self.path.name
-        if sheet and len(self._sheets) > 1:
-            name += f", sheet '{sheet}'"
-        table = Table(name, sheet, separator, [], header, [])
+        one_of = sheet if sheet and len(self._sheets) > 1 else ""
+        name = f"{self.path.name}, sheet '{one_of}'" if one_of else self.path.name
+        table = Table(name, one_of, separator, [], header, [])
         width = len(header)
         for number, cells in self._rows(sheet, separator):
             if number < header_row:
@@ -146,7 +147,7 @@ class TableFile:
                 if separator and lines.ended:
                     number -= 1
                     raise csv.Error
-                yield number, [_unguarded(cell.strip()) for cell in cells]
+                yield number, [_unguarded(cell.strip().strip(INVISIBLE)) for cell in cells]
         except csv.Error:
             raise _OpenQuotation(
                 f"{self.path.name}, row {number + 1}: a quotation mark is never closed; "

@@ -6,11 +6,11 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 
 from apezoo.errors import DataError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp932"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "cp932"]
 MAX_BYTES = 256 << 20
 
 
@@ -30,10 +30,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    match = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=ENCODINGS).best()
-    if match is None:
+    content = read_bytes(path)
+    found = chardet.detect(
+        content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, no_match_encoding=None
+    )
+    if found["encoding"] is None:
         raise DataError(f"{path.name} is not text in a known encoding; save it as UTF-8.")
-    return str(match)
+    return content.decode(found["encoding"], errors="replace")
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from apezoo.data.tables import read_text
+from apezoo.data.text_files import read_text
 from apezoo.errors import DataError
 from apezoo.ethogram import Ethogram
 

@@ -39,7 +39,7 @@ def evaluate(
     if out is not None and (Path(out) / "model").exists():
         raise ConfigError(f"{out} holds a training run's own metrics; choose another folder.")
     model = model if isinstance(model, Model) else load(model)
-    annotations = read_annotations(data, **{**reading, "ethogram": model.ethogram})
+    annotations = read_annotations(data, classes=model.ethogram, **reading)
     annotations = _only_split(annotations, split)
     _check_labels(annotations, model)
     sampling = model.recogniser.spec.sampling

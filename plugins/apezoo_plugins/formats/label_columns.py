@@ -1,8 +1,9 @@
 """The headings of a labels table, and the ways in which it can give behaviours."""
 
 import re
+from functools import cache
 
-from apezoo.data.cells import is_blank, split_list
+from apezoo.data.cells import is_blank, number, split_list
 from apezoo.data.reader import Source
 from apezoo.data.tables import Table
 from apezoo.errors import DataError, some
@@ -37,9 +38,9 @@ DURATION = _timed("duration")
 MOMENT = tuple(f"time{unit}" for unit in _UNITS[1:5])
 KNOWN = {*VIDEO, *FOLDER, *GROUP, *CAMERA, *SPLIT, *TRACK, *BOX, *START, *END, *DURATION, *MOMENT}
 
-_FLAGS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "1.00", "x", "y", "yes", "true", "✓"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "0.00", "n", "no", "false"), False),
+_FLAGS: dict[str | float | None, bool] = {
+    **dict.fromkeys((1, "x", "y", "yes", "true", "✓"), True),
+    **dict.fromkeys((0, "n", "no", "false", "-"), False),
 }
 _NOT_BEHAVIOURS = re.compile(
     r"(unnamed\d*|id|index|fold|count|notes?|comments?|checked|reviewed|verified|done|night|)"
@@ -72,30 +73,30 @@ def row_labels(table: Table, source: Source) -> list[Labels]:
         return _flagged(table, source)
     rows = list(zip(*map(table.cells, columns), strict=True))
     parsed: dict[tuple[str, ...], Labels] = {}
-    for (number, _), cells in zip(table.rows, rows, strict=True):
+    for (row, _), cells in zip(table.rows, rows, strict=True):
         if cells not in parsed:
-            given = [listed(c, table, number, source) for c in cells if not is_blank(c)]
+            given = [listed(c, table, row, source) for c in cells if not is_blank(c)]
             parsed[cells] = tuple(name for names in given for name in names) if given else None
     return [parsed[cells] for cells in rows]
 
 
-def listed(cell: str, table: Table, number: int, source: Source) -> list[str]:
+def listed(cell: str, table: Table, row: int, source: Source) -> list[str]:
     """The behaviours in one cell: a name, a list of names, or a vector of 0 and 1."""
-    ethogram = source.ethogram
-    if ethogram and ethogram.find(cell):
+    ethogram = source.order
+    if source.ethogram and source.ethogram.find(cell):
         return [cell]
     if not VECTOR.fullmatch(cell):
         return split_list(cell)
     flags = [flag[0] == "1" for flag in re.findall(r"[01](?:\.0*)?", cell)]
     if ethogram is None:
         raise table.fault(
-            number,
+            row,
             f"{len(flags)} zeros and ones do not say which behaviour is which; give their order "
             "with --ethogram (panaf20k, for PanAf20K).",
         )
     if len(flags) != len(ethogram):
         raise table.fault(
-            number,
+            row,
             f"there are {len(flags)} zeros and ones, but the ethogram '{ethogram.name}' has "
             f"{len(ethogram)} behaviours; mend the row or give the right ethogram.",
         )
@@ -111,7 +112,7 @@ def _flagged(table: Table, source: Source) -> list[Labels]:
         if not named and (key in KNOWN or _NOT_BEHAVIOURS.fullmatch(key)):
             continue
         cells = table.cells(place)
-        flags = [_FLAGS.get(cell.lower()) for cell in cells]
+        flags = list(map(cache(_flag), cells))
         odd = [at for at, cell in enumerate(cells) if flags[at] is None and not is_blank(cell)]
         if not named and (source.ethogram or len(odd) >= len(flags) - flags.count(None)):
             unread.append(heading)
@@ -130,9 +131,21 @@ def _flagged(table: Table, source: Source) -> list[Labels]:
         )
     if unread:
         source.note(f"{table.name}: these columns are not read as behaviours: {some(unread)}.")
-    return [
-        tuple(name for name, flag in zip(columns, flags, strict=True) if flag)
-        if any(flag is not None for flag in flags)
-        else None
-        for flags in zip(*columns.values(), strict=True)
-    ]
+    labels: list[Labels] = []
+    places = [table.header.index(heading) for heading in columns]
+    for (row, cells), *given in zip(table.rows, *columns.values(), strict=True):
+        if given.count(None) == len(given):
+            labels.append(None)
+            continue
+        # An empty cell is the usual way to write 0, but NA says that nobody knows.
+        for place, flag in zip(places, given, strict=True):
+            if flag is None and cells[place]:
+                raise table.fault(
+                    row, f"'{cells[place]}' under '{table.header[place]}' is not 0 or 1; mend it."
+                )
+        labels.append(tuple(name for name, flag in zip(columns, given, strict=True) if flag))
+    return labels
+
+
+def _flag(cell: str) -> bool | None:
+    return _FLAGS.get(cell.lower(), _FLAGS.get(number(cell)))

@@ -34,7 +34,7 @@ class PanAf20K(LabelsTable):
 
     def read(self, source: Source) -> Annotations:
         annotations = super().read(source)
-        ethogram = source.ethogram
+        ethogram = source.order
         if ethogram and ethogram.multi_label:
             annotations.multi_label = True
         leaves = (name.rpartition("/")[2] for name in annotations.videos)
