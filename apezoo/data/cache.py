@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 from apezoo.storage import atomic_path, cache_dir, digest
 
 # Raise it when decoding or cropping changes what is extracted.
-VERSION = 1
+VERSION = 2
 
 
 def entry(kind: str, *key: object, precision: str = "") -> Path:

@@ -1,6 +1,6 @@
 """With no boxes: cropping each window to the part of the frame in which something moves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -8,40 +8,37 @@ import numpy as np
 
 from apezoo.config.sampling import Sampling
 from apezoo.data.moments import frame_pairs
+from apezoo.data.steadying import camera_drift, working_size
 from apezoo.data.video import Decoder, VideoInfo
 from apezoo.data.windows import Window, crop_around
 
-WORKING_SIDE = 160
+COMPARED_FRAMES = 8
 # A change counts when it is this many times the frame's usual one, which is sensor noise.
-ABOVE_NOISE = 5.0
-LEAST_CHANGE = 1.5
+ABOVE_NOISE = 2.0
+LEAST_CHANGE = 0.3
+# What is left of shake and compression moves an edge by up to this many pixels.
+EDGE_JITTER = 0.1
+# Motion weaker than this share of the strongest, such as leaves in the wind, is ignored.
+WEAK_SHARE = 0.2
 # This share of the motion may lie outside each edge of the crop.
 STRAY_SHARE = 0.02
+# Camera traps print a running clock in this share of the frame, at its top or bottom.
+CAPTION_SHARE = 0.06
 # An arm that moves alone must not fill the crop without its body.
 LEAST_SIDE = 0.45
 
 
 def focus_on_motion(info: VideoInfo, windows: Sequence[Window], sampling: Sampling) -> np.ndarray:
     """A crop for each window, int [windows, 4]; the whole frame where nothing moves."""
-    scale = min(1, WORKING_SIDE / max(info.width, info.height))
-    size = max(round(info.width * scale), 1), max(round(info.height * scale), 1)
-    frames = np.unique([window.frames for window in windows])
-    columns = np.zeros((len(frames), size[0]), np.float32)
-    rows = np.zeros((len(frames), size[1]), np.float32)
-    pairs = frame_pairs(Decoder(info, size), frames, sampling.frame_rate or info.frame_rate)
-    for position, (_, image, following, _) in enumerate(pairs):
-        moving = _moving(image, following)
-        columns[position], rows[position] = moving.sum(0), moving.sum(1)
-
     crops = np.tile([0, 0, info.width, info.height], (len(windows), 1))
     least = LEAST_SIDE * min(info.width, info.height)
-    for crop, window in zip(crops, windows, strict=True):
-        shown = np.searchsorted(frames, window.frames)
-        if columns[shown].any():
-            extent = np.array([_extent(columns[shown].sum(0)), _extent(rows[shown].sum(0))]) / scale
+    for number, images in _small_clips(info, windows, sampling.frame_rate or info.frame_rate):
+        if (motion := _motion(images)).any():
+            shares = np.array([_extent(motion.sum(0)), _extent(motion.sum(1))])
+            extent = shares * [[info.width], [info.height]]
             centre, side = extent.mean(1), np.maximum(np.ptp(extent, axis=1), least)
             box = np.hstack([centre - side / 2, centre + side / 2])
-            crop[:] = crop_around(box[None], info, sampling)[0]
+            crops[number] = crop_around(box[None], info, sampling)[0]
     return crops
 
 
@@ -50,16 +47,39 @@ def cropped_to(windows: Sequence[Window], crops: np.ndarray) -> list[Window]:
     return [replace(w, crops=box, animals=box) for w, box in zip(windows, boxes, strict=True)]
 
 
-def _moving(image: np.ndarray, following: np.ndarray) -> np.ndarray:
-    before, after = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (image, following))
-    change = cv2.GaussianBlur(after.astype(np.float32) - before, (5, 5), 0)
-    # The median is the camera's own change of exposure.
-    change = np.abs(change - np.median(change[::2, ::2]))
-    threshold = max(ABOVE_NOISE * float(np.median(change[::2, ::2])), LEAST_CHANGE)
-    # Capped, so that one bright edge cannot outweigh a dark body.
-    return np.clip(change - threshold, 0, 4 * threshold) / threshold
+def _small_clips(
+    info: VideoInfo, windows: Sequence[Window], rate: float
+) -> Iterator[tuple[int, list[np.ndarray]]]:
+    """Each window's number, and small grey frames from its start to one step past its end."""
+    shown = [np.unique(w.frames[:: -(-len(w.frames) // COMPARED_FRAMES)]) for w in windows]
+    decoder = Decoder(info, working_size(info.width, info.height))
+    pairs = frame_pairs(decoder, np.unique(np.concatenate(shown)), rate)
+    held: dict[int, list[np.ndarray]] = {}
+    for number in np.argsort([frames[0] for frames in shown]).tolist():
+        frames = shown[number].tolist()
+        held = {frame: pair for frame, pair in held.items() if frame >= frames[0]}
+        while frames[-1] not in held:
+            frame, *pair, _ = next(pairs)
+            held[frame] = [cv2.cvtColor(x.astype(np.float32), cv2.COLOR_RGB2GRAY) for x in pair]
+        yield number, [*(held[frame][0] for frame in frames), held[frames[-1]][1]]
 
 
-def _extent(motion: np.ndarray) -> tuple[int, int]:
+def _motion(images: list[np.ndarray]) -> np.ndarray:
+    """Over a whole window, so that an animal which barely stirs adds up to more than noise."""
+    middle = images.pop(len(images) // 2)
+    steadied = [middle, *(camera_drift(middle, image).undone(image) for image in images)]
+    smooth = np.stack([cv2.GaussianBlur(image, (5, 5), 0) for image in steadied])
+    change = smooth.std(0)
+    slope = cv2.magnitude(cv2.Sobel(smooth[0], -1, 1, 0), cv2.Sobel(smooth[0], -1, 0, 1)) / 8
+    threshold = max(ABOVE_NOISE * float(np.median(change)), LEAST_CHANGE) + EDGE_JITTER * slope
+    # On a log scale, so that one bright edge cannot outweigh a dark body.
+    moving = np.log(np.maximum(change / threshold, 1))
+    caption = round(CAPTION_SHARE * len(moving))
+    moving[:caption] = moving[len(moving) - caption :] = 0
+    density = cv2.GaussianBlur(moving, (0, 0), max(moving.shape) / 40)
+    return moving * (density > WEAK_SHARE * density.max())
+
+
+def _extent(motion: np.ndarray) -> np.ndarray:
     low, high = np.searchsorted(motion.cumsum() / motion.sum(), [STRAY_SHARE, 1 - STRAY_SHARE])
-    return int(low), int(high) + 1
+    return np.array([low, high + 1]) / len(motion)
