@@ -84,6 +84,10 @@ class Extractor:
         """How many of these crops have each fault worth reporting, such as "no body found"."""
         return {}
 
+    def arithmetic(self, compute: Compute) -> str:
+        """A word for how `compute` changes the output's last digits; caches are kept apart by it."""
+        return compute.precision if self.neural else "exact"
+
     @property
     def key(self) -> object:
         settings = {name: value for name, value in vars(self).items() if not name.startswith("_")}

@@ -61,3 +61,9 @@ def tiny_run(tmp_path_factory, private_cache, clips):
 
     folder = tmp_path_factory.mktemp("run")
     return folder, apezoo.train(tiny_recipe(), clips, folder, overrides={"train.epochs": 8})
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    """For tests that train often: plots have their own tests, and take most of a tiny run."""
+    monkeypatch.setattr("apezoo.training.finishing.draw_run", lambda *_: None)

@@ -117,21 +117,20 @@ class Inputs:
 
     def _crops(self, footage: Footage, name: str) -> Path:
         key = self._pixels_key(footage, name)
-        if not self.extractors[name][0].neural:
-            return cache.entry("crops", key)
-        own = self.recogniser.precision
+        own = self.extractors[name][0].arithmetic(self.recogniser.compute)
         # A cache filled on a GPU must serve a machine that could not fill it, but never unsaid.
-        for precision in (own, *DTYPES):
-            if (path := cache.entry("crops", key, precision=precision)).is_file():
-                if precision != own and name not in self._borrowed:
+        for made_with in (own, "exact", *DTYPES, "cuda"):
+            if (path := cache.entry("crops", key, precision=made_with)).is_file():
+                if made_with != own and name not in self._borrowed:
                     self._borrowed.add(name)
-                    say(f"Using {name} inputs that were cached at {precision}, not {own}.")
+                    say(f"Using cached {name} inputs made with {made_with} arithmetic, not {own}.")
                 return path
         return cache.entry("crops", key, precision=own)
 
     def _features(self, footage: Footage, name: str, mirrored: bool) -> Path:
         windows = footage.plan.rows_of_window.tolist()
-        key = self._pixels_key(footage, name), windows, self._encoder_keys[name], mirrored
+        arithmetic = self.extractors[name][0].arithmetic(self.recogniser.compute)
+        key = self._pixels_key(footage, name), arithmetic, windows, self._encoder_keys[name], mirrored
         return cache.entry("features", key, precision=self.recogniser.precision)
 
     def _encoder_key(self, name: str) -> str:

@@ -13,6 +13,7 @@ from apezoo.data.dataset import Windows
 from apezoo.evaluation import plots
 from apezoo.evaluation.calibration import calibrate, choose_thresholds, fit_temperature
 from apezoo.evaluation.exposure import video_hashes
+from apezoo.evaluation.scored import Scored
 from apezoo.evaluation.scoring import sample_starts, score
 from apezoo.model.recogniser import Recogniser
 from apezoo.storage import write_json
@@ -34,6 +35,7 @@ STRIP_FRAMES = 8
 def finish(plan: Plan, prepared: Prepared, record: "Record", folder: RunFolder) -> Model:
     recogniser, windows = prepared.recogniser, prepared.windows
     training = windows["train"]
+    samples = training.targets[sample_starts(plan.footages["train"])]
     provenance = prepared.provenance.model_copy(
         update={
             "status": "trained",
@@ -42,9 +44,7 @@ def finish(plan: Plan, prepared: Prepared, record: "Record", folder: RunFolder) 
             "train": plan.recipe.train.model_dump(),
             "best_epoch": record.best_epoch,
             "trained_classifier": prepared.objective.trains_classifier,
-            "class_shares": training.targets[sample_starts(plan.footages["train"])]
-            .mean(0)
-            .tolist(),
+            "class_shares": samples.mean(0).tolist(),
             "training_videos": sorted(
                 {*prepared.provenance.training_videos, *video_hashes(plan.footages["train"])}
             ),
@@ -60,19 +60,32 @@ def finish(plan: Plan, prepared: Prepared, record: "Record", folder: RunFolder) 
         notes.append(f"There is no test split; scores on the {split} split are optimistic.")
     scored, metrics = assess(model, plan.annotations, windows[split], split, notes)
     model.manifest = model.manifest.model_copy(update={"metrics": metrics})
-    some_jobs = training.jobs[:: max(len(training.jobs) // PLOTTED_VIDEOS, 1)]
-    shown = score(recogniser, Windows(some_jobs, training.extractors, model.labels))
+    shown = score(recogniser, _some_of(training, model.labels))
 
     if processes.rank() == 0:
         model.save(folder.model)
         write_json(folder.history, record.history)
         write_json(folder.metrics, metrics)
-        draw(model, shown, scored, metrics, folder.plots)
-        plots.training_curves(record.history, record.best_epoch, folder.plots / "training.png")
-        _draw_inputs(recogniser, training, folder.plots / "inputs.png")
+        draw_run(model, training, shown, scored, record, folder.plots)
+        # Saved again, as a plot that fails must not cost the weights.
+        model.take_plots(folder.path)
+        model.save(folder.model)
         folder.checkpoint.unlink()
     processes.wait()
     return model
+
+
+def draw_run(
+    model: Model, training: Windows, shown: Scored, scored: Scored, record: "Record", folder: Path
+) -> None:
+    draw(model, shown, scored, model.metrics or {}, folder)
+    plots.training_curves(record.history, record.best_epoch, folder / "training.png")
+    _draw_inputs(model.recogniser, training, folder / "inputs.png")
+
+
+def _some_of(training: Windows, labels: list[str]) -> Windows:
+    jobs = training.jobs[:: max(len(training.jobs) // PLOTTED_VIDEOS, 1)]
+    return Windows(jobs, training.extractors, labels)
 
 
 def _calibration(recogniser: Recogniser, windows: dict[Split, Windows]) -> dict[str, Any]:

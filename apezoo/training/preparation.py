@@ -1,5 +1,6 @@
 """Everything before the first step, with every quick refusal ahead of the slow work."""
 
+from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from apezoo.data.filling import Inputs, Job, Mapper
 from apezoo.data.footage import Footage, apply_focus, plan_split, probe_videos, usual_rate
 from apezoo.data.reading import read_annotations, require_usable
 from apezoo.data.splits import assign_splits
-from apezoo.errors import DataError, some
+from apezoo.errors import ConfigError, DataError, some
 from apezoo.ethogram import Ethogram
 from apezoo.extraction import Compute
 from apezoo.model.objective import Objective
@@ -24,7 +25,7 @@ from apezoo.model.recogniser import Recogniser
 from apezoo.model.starting import initialise_queries, transfer
 from apezoo.storage import digest
 from apezoo.training import processes
-from apezoo.zoo.building import EthogramSource, assemble, origin, public_name, start
+from apezoo.zoo.building import EthogramSource, assemble, origin, start, started_from
 from apezoo.zoo.evaluating import DataSource
 from apezoo.zoo.folder import is_model_folder, read_manifest
 from apezoo.zoo.loading import load
@@ -134,8 +135,15 @@ def prepare(plan: Plan, compute: Compute, mapper: Mapper = map) -> Prepared:
     recogniser = assemble(recipe.model_copy(update={"sampling": sampling}), ethogram)
     counts = class_counts(targets_of(plan.footages["train"], ethogram.labels), ethogram.multi_label)
     objective = Objective(recipe.loss_terms, counts).to(compute.device)
+    if not (objective.trains_classifier or recogniser.head.has_gallery):
+        raise ConfigError(
+            f"These losses never train the classifier of the head '{recipe.head.type}'; add the "
+            "loss ce, or set head to knn."
+        )
     provenance = _start(recogniser, plan)
     recogniser.run_on(compute)
+    # On a copy, only so that a loss that cannot work with this head says so before extraction.
+    deepcopy(objective).constrain(deepcopy(recogniser.head))
 
     apply_focus([footage for each in plan.footages.values() for footage in each], sampling)
     inputs = Inputs(recogniser)
@@ -166,10 +174,10 @@ def _start(recogniser: Recogniser, plan: Plan) -> Provenance:
     fresh = [name for name in plan.ethogram.labels if name not in kept]
     say(f"Fine-tuning: kept {some(kept, 12) or 'no class'}; new: {some(fresh, 12) or 'none'}.")
     inherited = parent.manifest.provenance
-    return origin(recipe).model_copy(
+    made = started_from(recipe.model_copy(update={"weights": {}}), origin(recipe), text_models)
+    return made.model_copy(
         update={
             "parent": inherited.model_copy(update={"training_videos": []}),
-            "text_models": [public_name(source) for source in text_models],
             "training_videos": inherited.training_videos,
         }
     )

@@ -1,5 +1,7 @@
 """X-CLIP's comparison of a clip with texts, which needs no training."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -65,7 +67,8 @@ class XClipHead(Head):
         logits = self.logit_scale.exp() * (F.normalize(texts, dim=-1) * video[:, None]).sum(-1)
         if self.labels.multi_label:
             # Only differences between similarities mean anything: a sigmoid of each would be 1.
-            logits = logits.softmax(-1).logit(eps=1e-7)
+            # So a behaviour counts as present from about twice an even share.
+            logits = logits.softmax(-1).logit(eps=1e-7) + math.log(len(self.queries) / 2)
         return Output(logits, video)
 
     def load_pretrained(self, source: str) -> None:

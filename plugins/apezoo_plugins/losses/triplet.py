@@ -6,7 +6,6 @@ from pydantic import Field
 from torch import Tensor
 
 from apezoo.config.options import NonNegative
-from apezoo.errors import ConfigError
 from apezoo.interfaces import ClassCounts, Loss, Output
 from apezoo_plugins.losses.distances import DISTANCES
 from apezoo_plugins.losses.mining import MINERS, Triplets
@@ -25,16 +24,11 @@ class MinedLoss(Loss):
 
     def __init__(self, counts: ClassCounts, mining: Mining, distance: Distance) -> None:
         super().__init__(counts)
-        if counts.multi_label:
-            raise ConfigError(
-                "A triplet loss needs one behaviour for each sample, and these labels are "
-                "multi-label; take it out of the recipe's `losses`, and use bce, la, cb or wb."
-            )
         self.miner = MINERS[mining]
         self.distance = DISTANCES[distance]
 
     def mine(self, output: Output, target: Tensor) -> Triplets:
-        return self.miner(self.distance(output.embedding), target.argmax(-1))
+        return self.miner(self.distance(output.embedding), target)
 
 
 class Triplet(MinedLoss):

@@ -51,6 +51,9 @@ class Flow(Extractor):
             )
         return results
 
+    def arithmetic(self, compute: Compute) -> str:
+        return "cuda" if compute.device.startswith("cuda") and self.backend == "numba" else "exact"
+
     def _scaled(self, frame: Frame) -> tuple[np.ndarray, np.ndarray, list[Box]]:
         before, after = (
             cv2.cvtColor(x, cv2.COLOR_RGB2GRAY) for x in (frame.image, frame.following)
@@ -70,7 +73,7 @@ class Flow(Extractor):
     def _flows(
         self, pairs: list[tuple[np.ndarray, np.ndarray]], compute: Compute
     ) -> list[np.ndarray]:
-        if compute.device.startswith("cuda") and self.backend == "numba":
+        if self.arithmetic(compute) == "cuda":
             return flows_on_device(pairs, compute.device)
         return list(optical_flows(pairs, backend=self.backend))
 

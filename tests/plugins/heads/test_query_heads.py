@@ -112,9 +112,13 @@ def test_vlm_concat_reads_fixed_texts(grid):
     assert not head.queries.requires_grad
 
 
-def test_xclip_scores_of_a_multi_label_ethogram_are_still_shares(grid):
+def test_xclip_calls_a_multi_label_behaviour_present_by_its_share(grid):
     single, several = build("xclip"), build("xclip", multi_label=True)
-    torch.testing.assert_close(several.scores(several(grid)), single.scores(single(grid)))
+    shares, scores = single.scores(single(grid)), several.scores(several(grid))
+    assert torch.equal(scores.flatten().argsort(), shares.flatten().argsort())
+    present = shares > 2 / (len(NAMES) + 2)
+    assert (present & (shares < 0.5)).any()
+    assert torch.equal(scores > 0.5, present)
 
 
 def test_xclip_refuses_a_lone_behaviour():

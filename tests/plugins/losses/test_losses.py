@@ -205,9 +205,10 @@ def test_builds_on_the_meta_device_and_says_what_it_trains(name):
 
 
 @pytest.mark.parametrize("name", ON_EMBEDDINGS)
-def test_triplets_refuse_multi_label_data(name):
-    with pytest.raises(ConfigError, match="multi-label"):
-        make(name, multi_label=True)
+def test_triplets_treat_each_set_of_behaviours_as_a_class(name):
+    output, one_hot = batch(0)
+    sets = torch.tensor([[0.0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0], [0, 1, 1, 1]])
+    assert make(name, multi_label=True)(output, one_hot @ sets) == make(name)(output, one_hot) > 0
 
 
 @pytest.mark.parametrize(
