@@ -2,7 +2,8 @@
 
 import tempfile
 import uuid
-from functools import partial
+import warnings
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,11 @@ from apezoo.training.learner import Learner
 from apezoo.training.preparation import Prepared
 
 
+@cache
+def _quiet_logger() -> MMLogger:
+    return MMLogger.get_instance("apezoo", log_level="ERROR")
+
+
 class QuietRunner(Runner):
     """The Runner, less its side effects on the user's process and folders."""
 
@@ -32,7 +38,7 @@ class QuietRunner(Runner):
         self._timestamp = uuid.uuid4().hex
 
     def build_logger(self, *_: Any, **__: Any) -> MMLogger:
-        return MMLogger.get_instance("apezoo", log_level="ERROR")
+        return _quiet_logger()
 
     def build_visualizer(self, *_: Any) -> None:
         """Plots are drawn after training."""
@@ -66,7 +72,9 @@ def fit(prepared: Prepared, settings: Training, checkpoint: Path) -> Record:
         ChooseEpoch(record, settings, partial(_validate, prepared)),
         Checkpoint(record, checkpoint),
     ]
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+        # With train.accumulate, the schedule rightly moves on before the first optimiser step.
+        warnings.filterwarnings("ignore", "Detected call of `scheduler.step")
         runner = QuietRunner(
             model=learner,
             work_dir=scratch,

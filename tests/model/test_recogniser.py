@@ -27,7 +27,7 @@ HEADS.append({"type": "query-decoder", "layers": 1, "heads": 2})
 
 
 @pytest.mark.parametrize(
-    ("fusion", "head"), product(["identity", "avg", "conv", "elementwise", "concat"], HEADS), ids=str
+    ("fusion", "head"), list(product(["identity", "avg", "conv", "elementwise", "concat"], HEADS)), ids=str
 )
 def test_every_combination_gives_each_used_parameter_a_finite_gradient(fusion, head):
     torch.manual_seed(0)
@@ -36,7 +36,8 @@ def test_every_combination_gives_each_used_parameter_a_finite_gradient(fusion, h
         del recipe["streams"]["flow"]
     model = apezoo.build(recipe, ethogram=CLASSES)
     output = model(model.example(6))
-    names, parameters = zip(*model.named_parameters(), strict=True)
+    trained = [each for each in model.named_parameters() if each[1].requires_grad]
+    names, parameters = zip(*trained, strict=True)
     for losses in OBJECTIVES:
         objective = Objective(load_recipe(recipe | {"losses": losses}).resolved().loss_terms, COUNTS)
         total = sum(objective(output, torch.eye(3).repeat(2, 1)).values())
