@@ -69,9 +69,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
         # A file object stops FFmpeg from reading a name such as `a:b.mp4` as an address.
         with (
             path.open("rb") as file,
-            av.open(
-                file, metadata_errors="ignore", options={"protocol_whitelist": ""}
-            ) as container,
+            av.open(file, options={"protocol_whitelist": ""}) as container,
         ):
             stream = container.streams.best("video")
             if stream is None or stream.codec_context is None:
