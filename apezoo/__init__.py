@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from apezoo.extraction import Extractor as Extractor
     from apezoo.extraction import Frame as Frame
     from apezoo.flow import optical_flow as optical_flow
+    from apezoo.inference.exporting import export as export
+    from apezoo.inference.writer import Writer as Writer
     from apezoo.interfaces import Encoder as Encoder
     from apezoo.interfaces import Fusion as Fusion
     from apezoo.interfaces import Head as Head
@@ -41,6 +43,8 @@ _HOMES = {
     "ethogram": ["Behaviour", "Ethogram"],
     "extraction": ["Extractor", "Frame"],
     "flow": ["optical_flow"],
+    "inference.exporting": ["export"],
+    "inference.writer": ["Writer"],
     "interfaces": ["Encoder", "Fusion", "Head", "Loss", "Output", "QueryInitialiser", "Stream"],
     "registry": ["Component", "hookimpl", "register"],
     "training.run": ["train"],

@@ -14,7 +14,7 @@ from apezoo.errors import DataError, some
 
 MAX_SEARCHED = 1_000_000
 # IMG_0001 and its like recur on every camera, so the name alone identifies nothing.
-_COUNTER = re.compile(r"[a-z_ -]*\d{1,8}(\.\w+)?")
+COUNTER = re.compile(r"[a-z_ -]*\d{1,8}(\.\w+)?")
 
 Parts = tuple[str, ...]
 
@@ -44,7 +44,7 @@ def tidy_name(name: str) -> str:
     return re.sub(r"^(\./)+|(?<=/)\./|(?<=[^/]/)/+", "", name)
 
 
-def _parts(name: str) -> Parts:
+def path_parts(name: str) -> Parts:
     return tuple(part for part in tidy_name(name).casefold().split("/") if part not in ("", ".."))
 
 
@@ -61,7 +61,7 @@ def _agree(a: Parts, b: Parts) -> bool:
 
 def _distinctive(name: str) -> bool:
     """A path from another computer, whose file's name is enough to know it by."""
-    return bool(re.match(r"/|~|\w:", name)) and not _COUNTER.fullmatch(_parts(name)[-1])
+    return bool(re.match(r"/|~|\w:", name)) and not COUNTER.fullmatch(path_parts(name)[-1])
 
 
 class VideoFinder:
@@ -91,7 +91,7 @@ class VideoFinder:
         return {name: videos[tidied] for name, tidied in tidy.items()}
 
     def _locate(self, name: str) -> Path | None:
-        if not (parts := _parts(name)):
+        if not (parts := path_parts(name)):
             return None
         return _file(self.root, name) or self._search(name, parts) or _file(self.base, name)
 
@@ -103,10 +103,10 @@ class VideoFinder:
                 break
         else:
             return None
-        agreeing = [match for match in matches if _agree(parts, _parts(match))]
+        agreeing = [match for match in matches if _agree(parts, path_parts(match))]
         if len(agreeing) > 1:
             # Windows finds a path in any case, so a whole path wins over a deeper namesake.
-            agreeing = [match for match in agreeing if _parts(match) == parts] or agreeing
+            agreeing = [match for match in agreeing if path_parts(match) == parts] or agreeing
         if not agreeing and not _distinctive(name):
             return None
         if len(candidates := agreeing or matches) > 1:
@@ -121,9 +121,9 @@ class VideoFinder:
         if all(map(_distinctive, names)):
             return names
         exact = [name for name in names if path in (_file(self.root, name), _file(self.base, name))]
-        longest = _parts(max(names, key=lambda name: len(_parts(name))))
+        longest = path_parts(max(names, key=lambda name: len(path_parts(name))))
         others = [name for name in names if name not in exact]
-        if all(_agree(longest, _parts(name)) for name in others):
+        if all(_agree(longest, path_parts(name)) for name in others):
             return names
         self.problems.append(
             Problem(
@@ -151,7 +151,7 @@ class VideoFinder:
         """File name, with or without its extension -> each end of its folders -> files."""
         index: dict[str, dict[Parts, list[str]]] = defaultdict(lambda: defaultdict(list))
         for file in walk(self.root):
-            *folders, leaf = _parts(file)
+            *folders, leaf = path_parts(file)
             for key in (leaf, leaf.rpartition(".")[0]):
                 for start in range(len(folders) + 1):
                     index[key][tuple(folders[start:])].append(file)

@@ -14,6 +14,12 @@ READERS = [
 BOXES = [
     ("panaf", "panaf_boxes:PanAfBoxes", "A PanAf500 annotation file, or a folder of them"),
 ]
+WRITERS = [
+    ("boris", "boris_writer:BorisWriter", "A BORIS project, to check and correct the bouts in"),
+    ("megadetector", "megadetector_writer:MegaDetectorWriter", "MegaDetector JSON, for Timelapse"),
+    ("camtrap-dp", "camtrap_writer:CamtrapWriter", "Observations added to a Camtrap DP package"),
+    ("mot", "mot_writer:MotWriter", "A MOT file of tracks for each video"),
+]
 
 
 @hookimpl
@@ -22,3 +28,5 @@ def apezoo_components() -> Iterator[Component]:
         yield Component("readers", name, f"{__name__}.{target}", summary)
     for name, target, summary in BOXES:
         yield Component("boxes", name, f"{__name__}.{target}", summary)
+    for name, target, summary in WRITERS:
+        yield Component("writers", name, f"{__name__}.{target}", summary)
