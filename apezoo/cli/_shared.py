@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,19 @@ precision_option = click.option(
     type=click.Choice(["auto", "fp32", "bf16", "fp16"]),
     help="auto takes bf16 only on hardware that has it.",
 )
+mirror_option = click.option(
+    "--mirror",
+    metavar="URL",
+    envvar="APEZOO_PANAF500_URL",
+    help="A copy of the deposit's PanAf500 folder, to download from instead.",
+)
+yes_option = click.option("--yes", is_flag=True, help="Do not ask before starting.")
+
+
+def go_ahead(question: str) -> None:
+    """Ask only a person at a terminal: a batch job would wait for ever."""
+    if sys.stdin.isatty():
+        click.confirm(question, default=True, abort=True, err=True)
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from apezoo.config.spec import ModelSpec
+from apezoo.data.panaf import LICENCE_URL
 from apezoo.ethogram import Ethogram
 from apezoo.zoo.manifest import Provenance
 
@@ -31,11 +32,7 @@ LICENCES = {
     "cc-by-nc-4.0": Licence("CC BY-NC 4.0", True),
     "cc-by-nc-sa-4.0": Licence("CC BY-NC-SA 4.0", True),
     "non-commercial": Licence("non-commercial terms of its own", True),
-    NCGL: Licence(
-        "Non-Commercial Government Licence v2",
-        True,
-        "https://www.nationalarchives.gov.uk/doc/non-commercial-government-licence/version/2/",
-    ),
+    NCGL: Licence("Non-Commercial Government Licence v2", True, LICENCE_URL),
 }
 DATA = {
     "panaf500": ("PanAf500", NCGL),
