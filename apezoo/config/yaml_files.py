@@ -1,5 +1,6 @@
 """Reading the YAML files that users write."""
 
+import codecs
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,24 @@ import yaml
 from apezoo.errors import ConfigError
 
 MAX_BYTES = 2 << 20
+MAX_VALUES = 200_000
 
 
 class _Loader(yaml.SafeLoader):
+    def construct_document(self, node: yaml.Node) -> Any:
+        # A few nested aliases can stand for billions of values.
+        waiting = [node]
+        for _ in range(MAX_VALUES):
+            if not waiting:
+                return super().construct_document(node)
+            if isinstance(inner := waiting.pop(), yaml.MappingNode):
+                waiting += [member for pair in inner.value for member in pair]
+            elif isinstance(inner, yaml.SequenceNode):
+                waiting += inner.value
+            if len(waiting) > MAX_VALUES:
+                break
+        raise yaml.MarkedYAMLError(problem=f"it holds over {MAX_VALUES:,} values")
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         # PyYAML lets a repeated key silently replace the first.
         seen = set()
@@ -23,6 +39,12 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+def _plain_spaces(content: bytes) -> bytes:
+    """Text copied from a web page has no-break spaces, which YAML takes for letters."""
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return content if is_utf16 else content.replace("\N{NO-BREAK SPACE}".encode(), b" ")
+
+
 def read_yaml(path: Path, what: str, lists_as: str = "") -> dict[str, Any]:
     """The mapping in a YAML file; `what` names the file's role in messages.
 
@@ -33,10 +55,13 @@ def read_yaml(path: Path, what: str, lists_as: str = "") -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise ConfigError(f"{path} is over {MAX_BYTES >> 20} MB, too large for a {what}.")
     try:
-        content = yaml.load(path.read_bytes(), _Loader)
+        content = yaml.load(_plain_spaces(path.read_bytes()), _Loader)
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path} ({error.strerror}); check the file.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
-        raise ConfigError(f"{path}{line} is not valid YAML ({error.problem}); mend it.") from None
+        cure = "use spaces for tabs" if "'\\t'" in str(error.problem) else "mend it"
+        raise ConfigError(f"{path}{line} is not valid YAML ({error.problem}); {cure}.") from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise ConfigError(f"{path} is not readable YAML text; save it as UTF-8.") from None
     if lists_as and isinstance(content, list):

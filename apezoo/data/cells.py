@@ -1,8 +1,10 @@
 """Numbers, times and lists as people write them in a table's cells."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 from apezoo.data.tables import Table
 
@@ -20,6 +22,11 @@ def is_blank(cell: str) -> bool:
 
 def split_list(cell: str) -> list[str]:
     """The members of `a; b`, `a|b`, `a, b` or `['a', 'b']`; brackets hold a name together."""
+    if cell.startswith('["'):
+        # Names in a JSON list are exact, whatever they hold.
+        with suppress(ValueError, RecursionError):
+            if all(isinstance(name, str) for name in json.loads(cell)):
+                return [name for name in json.loads(cell) if name.strip()]
     if cell[:1] + cell[-1:] in ("[]", "{}"):
         cell = re.sub(r"""(?<!\w)["']|["'](?!\w)""", "", cell[1:-1])
     members = re.findall(r"(?:\([^()]*\)|[^,;|\r\n])+", cell)
@@ -36,19 +43,26 @@ def number(cell: str) -> float | None:
     return None
 
 
+def lone_number(cell: str) -> float | None:
+    """As `number`, but with a unit or grouped thousands where they leave no doubt."""
+    text = _plain(cell)
+    if "." in text and "," in text and (grouped := _GROUPED.fullmatch(text)):
+        text = text.replace(grouped[1], "")
+    return number(text)
+
+
+def _plain(cell: str) -> str:
+    text = _UNIT_OR_GAP.sub("", unicodedata.normalize("NFKC", cell))
+    return text.replace("\N{MINUS SIGN}", "-")
+
+
 def numbers(table: Table, columns: Sequence[int | None]) -> list[list[float | None]]:
     """These columns as numbers, with None for a blank.
 
     They are read together because one cell's `2,5` settles what another's `1,250` means.
     """
     texts = [table.cells(column) for column in columns]
-    plain = {
-        cell: _UNIT_OR_GAP.sub("", unicodedata.normalize("NFKC", cell)).replace(
-            "\N{MINUS SIGN}", "-"
-        )
-        for cell in set().union(*texts)
-        if not is_blank(cell)
-    }
+    plain = {cell: _plain(cell) for cell in set().union(*texts) if not is_blank(cell)}
     thousands, doubtful = _marks(set(plain.values()), table.separator)
     values: dict[str, float] = {}
     faults: dict[str, str] = {}

@@ -83,7 +83,7 @@ class TableFile:
         for sheet, separator in self._layouts():
             for number, cells in self._top(sheet, separator):
                 if is_first(cells):
-                    return self._table(sheet, separator, number - 1, [""] * len(cells))
+                    return self._table(sheet, separator, number, [""] * len(cells))
         return None
 
     def first_row(self) -> list[str]:

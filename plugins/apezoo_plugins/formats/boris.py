@@ -15,6 +15,8 @@ from apezoo.data.tables import TABLE_SUFFIXES, TableFile
 from apezoo.data.text_files import read_json
 from apezoo.errors import DataError, some
 from apezoo.ethogram import Behaviour, Ethogram, label_key
+from apezoo.inference.exporting import EXPORTS
+from apezoo.inference.results import STORE
 from apezoo_plugins.formats.boris_events import Observation
 from apezoo_plugins.formats.boris_exports import export_observations, is_export
 from apezoo_plugins.formats.boris_labels import Labeller
@@ -93,7 +95,11 @@ def _is_export(file: TableFile) -> bool:
 
 
 def _files(folder: Path) -> list[Path]:
-    return [folder / name for name in walk(folder, (*BORIS_SUFFIXES, *TABLE_SUFFIXES))]
+    """Without a model's own exported predictions, which count as labels only when named."""
+    files = [folder / name for name in walk(folder, (*BORIS_SUFFIXES, *TABLE_SUFFIXES))]
+    parents = {file.parent for file in files} - {folder}
+    exported = {each for each in parents if each.name == EXPORTS and (each.parent / STORE).is_dir()}
+    return [file for file in files if file.parent not in exported]
 
 
 def _gather(source: Source) -> Coding:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from apezoo.data.cells import is_blank, number, numbers
+from apezoo.data.cells import is_blank, lone_number, numbers
 from apezoo.data.tables import Table, column_key
 from apezoo.errors import DataError
 from apezoo_plugins.formats.boris_events import NO_SUBJECT, Event, Mark, Observation, pair_up
@@ -104,7 +104,7 @@ def _new_playlist(observation: Observation, about: dict[str, str], table: Table)
 
 
 def _number(cell: str, table: Table, what: str) -> float | None:
-    value = number(cell)
+    value = lone_number(cell)
     if value is None and not is_blank(cell):
         raise DataError(f"{table.name} gives a {what} of '{cell}'; write it in seconds.")
     return value

@@ -26,20 +26,25 @@ SPLIT = ("split", "set", "subset", "partition")
 TRACK = ("track", "trackid", "apeid")
 BOX = ("left", "top", "right", "bottom")
 _UNITS = ("", "s", "sec", "secs", "seconds", "hhmmss", "mmss")
+_WHOSE = ("", "t", "time", "bout", "event", "behaviour", "segment")
 
 
 def _timed(*words: str) -> tuple[str, ...]:
-    return tuple(word + time + unit for word in words for time in ("", "time") for unit in _UNITS)
+    stems = [whose + word for word in words for whose in _WHOSE]
+    return tuple(stem + time + unit for stem in stems for time in ("", "time") for unit in _UNITS)
 
 
-START = _timed("start", "begin", "onset", "from")
-END = _timed("end", "stop", "offset", "to", "finish")
+START = _timed("start", "begin", "onset", "from", "début", "debut", "beginn", "inicio")
+END = _timed("end", "stop", "offset", "to", "finish", "fin", "ende")
 DURATION = _timed("duration")
 MOMENT = tuple(f"time{unit}" for unit in _UNITS[1:5])
 KNOWN = {*VIDEO, *FOLDER, *GROUP, *CAMERA, *SPLIT, *TRACK, *BOX, *START, *END, *DURATION, *MOMENT}
 
 _FLAGS: dict[str | float | None, bool] = {
-    **dict.fromkeys((1, "x", "y", "yes", "true", "✓"), True),
+    **dict.fromkeys((1, "x", "y", "yes", "true", "✓", "✔"), True),
+    # Excel writes TRUE and FALSE in the computer's language.
+    **dict.fromkeys(("vrai", "wahr", "verdadero", "oui", "ja"), True),
+    **dict.fromkeys(("faux", "falsch", "falso", "non", "nein"), False),
     **dict.fromkeys((0, "n", "no", "false", "-"), False),
 }
 _NOT_BEHAVIOURS = re.compile(
@@ -114,7 +119,9 @@ def _flagged(table: Table, source: Source) -> list[Labels]:
         cells = table.cells(place)
         flags = list(map(cache(_flag), cells))
         odd = [at for at, cell in enumerate(cells) if flags[at] is None and not is_blank(cell)]
-        if not named and (source.ethogram or len(odd) >= len(flags) - flags.count(None)):
+        # A column such as `1?` and `(0)` is meant as flags, however few of them can be read.
+        foreign = sum(not re.fullmatch(r"\W*[01]\W*", cells[at]) for at in odd)
+        if not named and (source.ethogram or 2 * foreign >= len(odd) + _count(flags)):
             unread.append(heading)
         elif odd:
             raise table.fault(
@@ -145,6 +152,10 @@ def _flagged(table: Table, source: Source) -> list[Labels]:
                 )
         labels.append(tuple(name for name, flag in zip(columns, given, strict=True) if flag))
     return labels
+
+
+def _count(flags: list[bool | None]) -> int:
+    return len(flags) - flags.count(None)
 
 
 def _flag(cell: str) -> bool | None:

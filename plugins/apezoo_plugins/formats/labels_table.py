@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apezoo.data.annotations import Annotations, Item, Split, Video
-from apezoo.data.cells import is_blank, numbers
+from apezoo.data.cells import is_blank, number, numbers
 from apezoo.data.reader import Reader, Source, split_named
 from apezoo.data.tables import TABLE_SUFFIXES, Table, TableFile
 from apezoo.errors import DataError, some
@@ -18,6 +18,8 @@ from apezoo_plugins.formats.boxed_bouts import Box, boxed_items, row_boxes
 _UNREAD_TIME = re.compile(
     r"(start|end|stop|onset|begin)(time|frame|ms|min|millis)\w*|frame(start|end)"
 )
+_EDGE = re.compile(r"start|begin|onset|stop|^end|end(s|sec|time|frame)?$|^t[012]$")
+_MOMENT = re.compile(r"time|^t$|^sec|frame|temps|zeit")
 
 
 class Entry(NamedTuple):
@@ -85,7 +87,7 @@ class LabelsTable(Reader):
 def _entries(table: Table, source: Source) -> list[Entry]:
     group = table.column(*columns.GROUP, *columns.CAMERA)
     fields = zip(
-        (number for number, _ in table.rows),
+        (row for row, _ in table.rows),
         _names(table),
         columns.row_labels(table, source),
         _seconds(table),
@@ -119,9 +121,9 @@ def _splits(table: Table, source: Source) -> list[Split | None]:
         # Parts of one data set may be sheets or files named train and test.
         in_folder = table.name.rpartition(".")[0] if source.path.is_dir() else ""
         return [split_named(table.sheet) or split_named(in_folder)] * len(cells)
-    for (number, _), cell in zip(table.rows, cells, strict=True):
+    for (row, _), cell in zip(table.rows, cells, strict=True):
         if meant[cell] is None and not is_blank(cell):
-            raise table.fault(number, f"'{cell}' is no split; write train, validation or test.")
+            raise table.fault(row, f"'{cell}' is no split; write train, validation or test.")
     return [meant[cell] for cell in cells]
 
 
@@ -129,11 +131,11 @@ def _seconds(table: Table) -> list[tuple[float, float] | None]:
     first = table.column(*columns.START, *columns.MOMENT)
     last = table.column(*columns.END)
     if first is None or last is None:
-        for heading, key in zip(table.header, table.keys, strict=True):
-            if _UNREAD_TIME.fullmatch(key) and key not in (*columns.START, *columns.END):
+        for place, heading in enumerate(table.header):
+            if place not in (first, last) and _holds_times(table, place, timed=first is not None):
                 raise DataError(
                     f"{table.name} has a column '{heading}', but times are read in seconds or as "
-                    "hh:mm:ss; give them so, under start and end."
+                    "hh:mm:ss; give them so, under start and end, or remove the column."
                 )
     length = table.column(*columns.DURATION) if first is not None and last is None else None
     spans: list[tuple[float, float] | None] = []
@@ -155,6 +157,23 @@ def _seconds(table: Table) -> list[tuple[float, float] | None]:
             raise table.fault(row, f"{start:g} s to {end:g} s is no stretch of a video; mend it.")
         spans.append((start, end))
     return spans
+
+
+def _holds_times(table: Table, place: int, *, timed: bool) -> bool:
+    """Whether this column, which is not read, seems to say when in its video each row is."""
+    key = table.keys[place]
+    if _UNREAD_TIME.fullmatch(key):
+        return True
+    if not (edge := _EDGE.search(key)) and (timed or not _MOMENT.search(key)):
+        return False
+    pairs = zip(_names(table), table.cells(place), strict=True)
+    given = {(video, number(cell)) for video, cell in pairs if not is_blank(cell)}
+    values = {value for _, value in given}
+    # Columns of 0 and 1 are behaviours, and a time of day is the same on all of a video's rows.
+    if None in values or values <= {0, 1}:
+        return False
+    clocks = any(":" in cell for cell in table.cells(place))
+    return bool(edge and (timed or not clocks)) or len(given) > len({video for video, _ in given})
 
 
 def _describe(video: Video, rows: list[Entry]) -> list[str]:

@@ -1,10 +1,12 @@
 """Rows with no header that give a video and a vector of 0 and 1, as PanAf20K's do."""
 
 import re
+from pathlib import Path
 
 from apezoo.data.annotations import Annotations
 from apezoo.data.reader import Source
 from apezoo.data.tables import Table, TableFile
+from apezoo.data.video import is_video
 from apezoo_plugins.formats.label_columns import VECTOR, is_header
 from apezoo_plugins.formats.labels_table import LabelsTable
 
@@ -24,8 +26,8 @@ class PanAf20K(LabelsTable):
         above = [
             (number, cells) for number, cells in enumerate(table.preamble, 1) if any(cells[1:])
         ]
-        rows = [*(row for row in above if "[" in row[1][1]), *table.rows]
-        table.rows = [(number, [cells[0], _vector(cells)]) for number, cells in rows]
+        rows = [*(row for row in above if row[1][1].startswith("[")), *table.rows]
+        table.rows = [(number, _video_and_vector(cells)) for number, cells in rows]
         table.header = ["video", "behaviour"]
         for number, (_, vector) in table.rows:
             if not VECTOR.fullmatch(vector):
@@ -43,10 +45,21 @@ class PanAf20K(LabelsTable):
         return annotations
 
 
-def _vector(cells: list[str]) -> str:
-    """Saved without quotation marks, a vector spreads over many cells."""
-    return ",".join(cells[1:]).rstrip(",")
+def _video_and_vector(cells: list[str]) -> list[str]:
+    listed = [cell for cell in cells if cell[:1] + cell[-1:] == "[]"]
+    if len(listed) == 1:
+        others = [cell for cell in cells if cell != listed[0]]
+        return [next(filter(_is_video, others), others[0] if others else ""), listed[0]]
+    # Saved without quotation marks, a vector spreads over many cells.
+    return [cells[0], ",".join(cells[1:]).rstrip(",")]
+
+
+def _is_video(cell: str) -> bool:
+    return is_video(Path(cell))
 
 
 def _is_row(cells: list[str]) -> bool:
-    return len(cells) > 1 and bool(cells[0]) and bool(VECTOR.fullmatch(_vector(cells)))
+    video, vector = _video_and_vector(cells or [""])
+    # Under the wrong separator, the vector's start clings to the name, or its end to a remark.
+    whole = vector.count("[") == vector.count("]") and not re.search(r"[;|\t]", video)
+    return bool(video and whole and VECTOR.fullmatch(vector))
