@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from apezoo.data.annotations import Annotations as Annotations
     from apezoo.data.reader import Reader as Reader
+    from apezoo.data.tracks import Track as Track
     from apezoo.errors import ApezooError as ApezooError
     from apezoo.ethogram import Behaviour as Behaviour
     from apezoo.ethogram import Ethogram as Ethogram
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
     from apezoo.flow import optical_flow as optical_flow
     from apezoo.inference.exporting import export as export
     from apezoo.inference.writer import Writer as Writer
+    from apezoo.inference.boxes import Boxes as Boxes
+    from apezoo.inference.boxes import BoxesReader as BoxesReader
+    from apezoo.inference.detector import Detections as Detections
+    from apezoo.inference.detector import Detector as Detector
+    from apezoo.inference.results import Predictions as Predictions
+    from apezoo.inference.results import Results as Results
     from apezoo.interfaces import Encoder as Encoder
     from apezoo.interfaces import Fusion as Fusion
     from apezoo.interfaces import Head as Head
@@ -27,32 +34,42 @@ if TYPE_CHECKING:
     from apezoo.registry import Component as Component
     from apezoo.registry import hookimpl as hookimpl
     from apezoo.registry import register as register
+    from apezoo.reports.page import report as report
+    from apezoo.reports.similarity import similar as similar
     from apezoo.training.run import train as train
     from apezoo.zoo.building import build as build
     from apezoo.zoo.catalogue import list_models as list_models
     from apezoo.zoo.evaluating import evaluate as evaluate
     from apezoo.zoo.loading import load as load
     from apezoo.zoo.model import Model as Model
+    from apezoo.zoo.predicting import predict as predict
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "data.annotations": ["Annotations"],
     "data.reader": ["Reader"],
+    "data.tracks": ["Track"],
     "errors": ["ApezooError"],
     "ethogram": ["Behaviour", "Ethogram"],
     "extraction": ["Extractor", "Frame"],
     "flow": ["optical_flow"],
     "inference.exporting": ["export"],
     "inference.writer": ["Writer"],
+    "inference.boxes": ["Boxes", "BoxesReader"],
+    "inference.detector": ["Detections", "Detector"],
+    "inference.results": ["Predictions", "Results"],
     "interfaces": ["Encoder", "Fusion", "Head", "Loss", "Output", "QueryInitialiser", "Stream"],
     "registry": ["Component", "hookimpl", "register"],
+    "reports.page": ["report"],
+    "reports.similarity": ["similar"],
     "training.run": ["train"],
     "zoo.building": ["build"],
     "zoo.catalogue": ["list_models"],
     "zoo.evaluating": ["evaluate"],
     "zoo.loading": ["load"],
     "zoo.model": ["Model"],
+    "zoo.predicting": ["predict"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = list(_HOME_OF)

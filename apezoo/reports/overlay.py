@@ -62,10 +62,15 @@ def write_overlays(results: Results) -> Overlays:
     return overlays
 
 
-def write_overlay(video: VideoResult, model: ModelDescription, file: Path) -> None:
+def probe_unchanged(video: VideoResult) -> VideoInfo:
     info = probe(video.path)
     if (info.frames, info.width, info.height) != (video.frames, video.width, video.height):
         raise VideoError(f"{video.path.name} has changed; run `apezoo predict` again.")
+    return info
+
+
+def write_overlay(video: VideoResult, model: ModelDescription, file: Path) -> None:
+    info = probe_unchanged(video)
     scale = np.clip(max(info.width, info.height), *LONG_SIDE) / max(info.width, info.height)
     # H.264's usual pixel format needs even sides.
     width, height = (max(2 * round(side * scale / 2), 2) for side in (info.width, info.height))
@@ -79,7 +84,8 @@ def write_overlay(video: VideoResult, model: ModelDescription, file: Path) -> No
         # Without reordered frames, each packet's duration is its frame's.
         options = {"preset": "veryfast", "crf": "24", "bf": "0", "g": str(max(round(2 * rate), 1))}
         stream = container.add_stream("libx264", rate, options, time_base=TICK)
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
 
         def encode(frame: av.VideoFrame | None) -> None:
             for packet in stream.encode(frame):

@@ -33,3 +33,14 @@ def caveat(model: ModelDescription) -> str:
     if model.generated:
         return "trained on generated footage"
     return {"zero-shot": "zero-shot: a first pass", "untrained": "untrained"}.get(model.status, "")
+
+
+def caveats(model: ModelDescription, detected: bool) -> list[str]:
+    """What a reader must know before trusting the labels; `detected` if a detector drew boxes."""
+    detector = (
+        "A detector drew the boxes. Its class is no evidence of an ape: a track may be any animal, "
+        "a person or a stump."
+    )
+    scores = "Scores are not calibrated: they rank clips, and are not chances of being right."
+    shown = model.notice, detector if detected else "", "" if model.calibrated else scores
+    return list(filter(None, shown))

@@ -15,7 +15,8 @@ def grey_video(path, milliseconds, size=(65, 49)):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", "matroska") as container:
         stream = container.add_stream("ffv1", 10, time_base=Fraction(1, 1000))
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv444p"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = *size, "yuv444p"
         for stamp in milliseconds:
             frame = av.VideoFrame.from_ndarray(np.full((*size[::-1], 3), 90, np.uint8), "rgb24")
             frame.pts, frame.time_base = stamp, Fraction(1, 1000)

@@ -9,6 +9,7 @@ from apezoo.inference.bouts import find_bouts
 from apezoo.inference.description import ModelDescription
 from apezoo.inference.record import Origin, VideoResult, track_arrays, write_result
 from apezoo.inference.results import Results, Run, result_file
+from support.labels import film
 
 LABELS = ["sitting", "walking", "tool_use"]
 
@@ -77,3 +78,24 @@ def store(folder, root, model, videos):
     for video in videos:
         write_result(video, result_file(folder, video.name))
     return Results(folder)
+
+
+def survey(folder, animals=None):
+    """Two cameras' 4 s videos. `animals` replaces the timelines of north/pair.mp4."""
+    root, model = folder / "videos", describe(status="zero-shot")
+    pair = [
+        (walker("1", 0, 39, (0, 2, 10, 14), step=0.3), sure_of(1, 1, 1, 0)),
+        (walker("2", 10, 39, (22, 0, 32, 16)), sure_of(0, 0, 0)),
+    ]
+    timelines = {
+        "north/pair.mp4": animals or pair,
+        "north/tool.mp4": [(walker("1", 0, 39, (4, 2, 20, 14)), sure_of(0, 0, 2, 0))],
+        "south/blank.mp4": [],
+        "south/unsure.mp4": [(walker("1", 0, 39, (4, 2, 20, 14)), sure_of(0, 0, score=0.4))],
+    }
+    for name in timelines:
+        if not (root / name).exists():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            film(root / name, 4)
+    videos = [scored(root, name, model, each, content=name) for name, each in timelines.items()]
+    return store(folder / "out", root, model, [*videos, failed(root, "south/broken.mp4")])

@@ -6,6 +6,7 @@ from apezoo import Component, hookimpl
 
 READERS = [
     ("table", "labels_table:LabelsTable", "A CSV, TSV or xlsx table of videos and behaviours"),
+    ("review", "review_table:ReviewTable", "Corrections downloaded from the review page"),
     ("class-folders", "class_folders:ClassFolders", "A folder of videos for each behaviour"),
     ("boris", "boris:Boris", "BORIS projects, and tabular or aggregated exports"),
     ("panaf20k", "panaf20k:PanAf20K", "Rows of a video and a vector of 0 and 1, with no header"),
