@@ -65,6 +65,12 @@ class Encoder(Pretrainable, ABC):
     def forward(self, clip: Tensor) -> Tensor:
         """Normalised float [B, T, H, W, channels] to a grid."""
 
+    def simplify(self) -> None:
+        """Swap modules for faster ones that give the same answers in evaluation mode.
+
+        It is called on a copy that shares this encoder's tensors, so never change one in place.
+        """
+
 
 # Builds the encoder that the recipe names, for this many input channels.
 EncoderFactory = Callable[[int], Encoder]

@@ -11,6 +11,7 @@ from apezoo.config.spec import ModelSpec
 from apezoo.errors import ConfigError
 from apezoo.extraction import Compute, Extractor
 from apezoo.interfaces import ClipShape, Encoder, Fusion, Head, Labels, Output, Stream, pool_grid
+from apezoo.model.accelerating import accelerated, forget
 from apezoo.model.compute import autocast
 
 
@@ -84,14 +85,20 @@ class Recogniser(nn.Module):
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
-        for name in self.frozen:
-            self.stream(name).eval()
+        for name in self.spec.streams:
+            if name in self.frozen:
+                self.stream(name).eval()
+            elif mode:
+                forget(self.stream(name))
         return self
 
     def encode(self, name: str, clip: Tensor) -> Tensor:
         """One stream's grid. Only encoders run at reduced precision; the grid is float32."""
-        with autocast(self.compute):
-            grid = self.stream(name)(clip.to(self.compute.device, non_blocking=True))
+        stream, compute = self.stream(name), self.compute
+        if not (stream.training or torch.is_grad_enabled() or clip.is_meta):
+            stream = accelerated(stream, compute)
+        with autocast(compute):
+            grid = stream(clip.to(compute.device, non_blocking=True))
         cells = self.spec.streams[name].pool
         return pool_grid(grid.float(), cells) if cells else grid.float()
 

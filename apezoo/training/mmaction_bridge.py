@@ -1,8 +1,8 @@
 """Lets an ordinary MMAction2 config train an apezoo model with MMAction2's own pipeline.
 
-    custom_imports = dict(imports=["apezoo.training.mmaction_bridge"])
-    model = dict(type="ApezooRecogniser", recipe="rgb-rc")
-    custom_hooks = [dict(type="ApezooHook")]
+custom_imports = dict(imports=["apezoo.training.mmaction_bridge"])
+model = dict(type="ApezooRecogniser", recipe="rgb-rc")
+custom_hooks = [dict(type="ApezooHook")]
 """
 
 from collections.abc import Sequence
@@ -132,8 +132,9 @@ class ApezooHook(Constrain):
         model.recogniser.head.fill_gallery(*(torch.cat(each).to(device) for each in columns))
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
-        # The log history is pickled as objects, which would stop torch from resuming.
+        # These are pickled as objects, which would stop torch from resuming.
         checkpoint["message_hub"]["log_scalars"] = {}
+        checkpoint["message_hub"]["runtime_info"].pop("eta", None)
 
 
 def _model(runner: Runner) -> ApezooRecogniser:

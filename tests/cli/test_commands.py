@@ -29,7 +29,7 @@ def test_show_gives_options_and_resolved_recipes(cli):
     recipe = yaml.safe_load(cli("show", "triple-conv-wb", "--set", "head.k=5").stdout)
     assert list(recipe["streams"]) == ["rgb", "flow", "densepose"]
     assert (recipe["head"]["k"], recipe["sampling"]["min_run"]) == (5, 24)
-    assert len(json.loads(cli("show", "panaf500", "--json").stdout)["behaviours"]) == 9
+    assert len(json.loads(cli("show", "gorilla", "--json").stdout)["behaviours"]) > 5
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,9 @@ HEADS.append({"type": "query-decoder", "layers": 1, "heads": 2})
 
 
 @pytest.mark.parametrize(
-    ("fusion", "head"), list(product(["identity", "avg", "conv", "elementwise", "concat"], HEADS)), ids=str
+    ("fusion", "head"),
+    list(product(["identity", "avg", "conv", "elementwise", "concat"], HEADS)),
+    ids=str,
 )
 def test_every_combination_gives_each_used_parameter_a_finite_gradient(fusion, head):
     torch.manual_seed(0)
@@ -39,7 +41,9 @@ def test_every_combination_gives_each_used_parameter_a_finite_gradient(fusion, h
     trained = [each for each in model.named_parameters() if each[1].requires_grad]
     names, parameters = zip(*trained, strict=True)
     for losses in OBJECTIVES:
-        objective = Objective(load_recipe(recipe | {"losses": losses}).resolved().loss_terms, COUNTS)
+        objective = Objective(
+            load_recipe(recipe | {"losses": losses}).resolved().loss_terms, COUNTS
+        )
         total = sum(objective(output, torch.eye(3).repeat(2, 1)).values())
         gradients = torch.autograd.grad(total, parameters, retain_graph=True, allow_unused=True)
         for name, gradient in zip(names, gradients, strict=True):

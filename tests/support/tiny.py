@@ -54,7 +54,7 @@ def write_video(path, images, rate=24):
         stream = container.add_stream(
             "libx264", Fraction(rate), {"crf": "8", "preset": "ultrafast"}
         )
-        stream.height, stream.width = images[0].shape[:2]
+        stream.cctx.height, stream.cctx.width = images[0].shape[:2]
         for image in images:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "rgb24")))
         container.mux(stream.encode())

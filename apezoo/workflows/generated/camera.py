@@ -46,8 +46,8 @@ def write_video(path: Path, images: Iterable[np.ndarray], size: tuple[int, int])
         options = {"preset": "superfast", "crf": "20"}
         stream = container.add_stream("libx264", rate=FPS, options=options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv420p"
+        stream.cctx.width, stream.cctx.height = size
+        stream.cctx.pix_fmt = "yuv420p"
         stream.codec_context.thread_count = 1  # x264's output depends on its number of threads
         for image in images:
             planes = cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420)

@@ -13,6 +13,7 @@ from apezoo.data.pretrained import hub_folder, load_tensors, published_file
 from apezoo.errors import WeightsError
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.openmmlab import mmaction_models, read_checkpoint
+from apezoo_plugins.encoders._folded_resnet import FoldedResNet
 
 _RUN = "slowonly_imagenet-pretrained-r50_8xb16-8x8x1-steplr-150e_kinetics400-rgb"
 KINETICS_400 = (
@@ -57,6 +58,9 @@ class SlowResNet(Encoder):
 
     def forward(self, clip: Tensor) -> Tensor:
         return self.backbone(clip.permute(0, 4, 1, 2, 3)).permute(0, 2, 3, 4, 1)
+
+    def simplify(self) -> None:
+        self.backbone = FoldedResNet(self.backbone)
 
     def load_pretrained(self, source: str) -> None:
         path = (

@@ -73,6 +73,14 @@ class TimeSformer(Encoder):
         by_patch = self.layernorm(tokens[:, 1:]).unflatten(1, (self.side, self.side, -1))
         return by_patch.permute(0, 3, 1, 2, 4)
 
+    def simplify(self) -> None:
+        # Each layer's attention over time ends in two linear maps with nothing between them.
+        for layer in self.layer:
+            first, second = layer.temporal_attention.output.dense, layer.temporal_dense
+            first.weight = nn.Parameter(second.weight @ first.weight)
+            first.bias = nn.Parameter(second(first.bias))
+            layer.temporal_dense = nn.Identity()
+
     def load_pretrained(self, source: str) -> None:
         published, config = load_model(TimesformerModel, source), self.config
         check_same_heads(config.num_attention_heads, published.config.num_attention_heads, source)

@@ -1,8 +1,9 @@
 """V-JEPA 2's encoder, without the predictor that only its pretraining needs."""
 
+import torch
 from torch import Tensor
 from transformers import VJEPA2Config, VJEPA2Model
-from transformers.models.vjepa2.modeling_vjepa2 import VJEPA2Encoder
+from transformers.models.vjepa2.modeling_vjepa2 import VJEPA2Encoder, VJEPA2RopeAttention
 
 from apezoo.config.options import Count, Depth, Width
 from apezoo.data.hub_models import check_same_heads, load_model
@@ -46,6 +47,11 @@ class VJepa2(Encoder):
         tokens = self.vit(clip.permute(0, 1, 4, 2, 3)).last_hidden_state
         return tokens.unflatten(1, (-1, self.side, self.side))
 
+    def simplify(self) -> None:
+        rotation = _Rotation(self.vit.layer[0].attention)
+        for layer in self.vit.layer:
+            layer.attention.apply_rotary_embeddings = rotation
+
     def load_pretrained(self, source: str) -> None:
         published, config = load_model(VJEPA2Model, source), self.vit.config
         check_same_heads(config.num_attention_heads, published.config.num_attention_heads, source)
@@ -53,3 +59,26 @@ class VJepa2(Encoder):
         stem = "embeddings.patch_embeddings.proj.weight"
         tensors[stem] = fit_channels(tensors[stem], config.in_chans)
         load_tensors(self.vit, tensors, source)
+
+
+class _Rotation:
+    """The rotary embedding from two tables; transformers works it out twice in every layer.
+
+    Each channel becomes a mix of itself and its pair, so rotating the even channels and the odd
+    ones alone reveals the tables. They are float32, where transformers' angles would be bf16.
+    """
+
+    def __init__(self, attention: VJEPA2RopeAttention) -> None:
+        tokens = attention.grid_depth * attention.grid_size**2
+        channels = torch.arange(attention.attention_head_size, device=attention.key.weight.device)
+        odd = (channels % 2 == 1).expand(1, 1, tokens, -1)
+        positions = attention.get_position_ids(odd[0])
+        of_odd, of_even = (
+            attention.apply_rotary_embeddings(alone.float(), positions) for alone in (odd, ~odd)
+        )
+        self.own = torch.where(odd, of_odd, of_even)
+        self.pair = torch.where(odd, of_even, of_odd)
+
+    def __call__(self, heads: Tensor, positions: object) -> Tensor:
+        swapped = torch.stack([heads[..., 1::2], heads[..., ::2]], -1).flatten(-2)
+        return (heads * self.own).addcmul_(swapped, self.pair).to(heads.dtype)

@@ -1,0 +1,59 @@
+"""Faster twins of streams, for when no gradient is needed.
+
+A twin shares the stream's tensors wherever it can, and is made again when they change.
+"""
+
+from copy import copy, deepcopy
+from itertools import chain
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from torch import Tensor, nn
+
+from apezoo.extraction import Compute
+from apezoo.interfaces import Stream
+from apezoo.model.compute import DTYPES
+
+_MULTIPLYING = nn.Linear | nn.Conv2d | nn.Conv3d
+
+
+class _Twin(NamedTuple):
+    made_from: object
+    stream: Stream
+
+
+# Kept outside the model, so that they are neither saved, copied nor pickled with it.
+_twins: WeakKeyDictionary[Stream, _Twin] = WeakKeyDictionary()
+
+
+def accelerated(stream: Stream, compute: Compute) -> Stream:
+    state = compute, [(each.data_ptr(), _edits(each)) for each in _tensors(stream)]
+    if stream not in _twins or _twins[stream].made_from != state:
+        _twins[stream] = _Twin(state, _twin(stream, compute.precision))
+    return _twins[stream].stream
+
+
+def forget(stream: Stream) -> None:
+    """For changes that torch does not count, such as a fused optimiser's."""
+    _twins.pop(stream, None)
+
+
+def _tensors(module: nn.Module) -> list[Tensor]:
+    return list(chain(module.parameters(), module.buffers()))
+
+
+def _edits(tensor: Tensor) -> int:
+    return 0 if tensor.is_inference() else tensor._version
+
+
+def _twin(stream: Stream, precision: str) -> Stream:
+    shared = {id(tensor): tensor for tensor in _tensors(stream.encoder)}
+    encoder = deepcopy(stream.encoder, shared)
+    encoder.simplify()
+    for layer in encoder.modules():
+        if isinstance(layer, _MULTIPLYING):
+            # Autocast would otherwise convert every weight again on every call.
+            layer.weight = nn.Parameter(layer.weight.to(DTYPES[precision]), requires_grad=False)
+    twin = copy(stream)
+    twin._modules = {**stream._modules, "encoder": encoder}
+    return twin
