@@ -16,11 +16,7 @@ from apezoo.cli import _shared as shared
 )
 @click.option("--overlay", is_flag=True, help="First draw annotated video for the page to play.")
 @click.option(
-    "--thumbnails",
-    type=click.IntRange(0),
-    default=1000,
-    show_default=True,
-    help="The most pictures in the page.",
+    "--thumbnails", default=1000, show_default=True, help="The most pictures in the page."
 )
 def command(folder: Path, corrections: tuple[Path, ...], overlay: bool, thumbnails: int) -> None:
     """Write an offline page on which to review and correct what `predict` found."""

@@ -21,7 +21,7 @@ from apezoo.reports.wording import caveats, colour_of
 from apezoo.storage import digest, write_text
 
 PAGE = "report.html"
-THUMBNAILS = 1000
+THUMBNAILS, MOST_THUMBNAILS = 1000, 25_000
 ASSETS = Path(__file__).with_name("assets")
 # They share one scope, in this order.
 SCRIPTS = ("common", "marks", "saving", "viewer", "editing", "list", "budgets", "problems", "main")
@@ -40,8 +40,10 @@ def report(
     The page starts from the `corrections` tables and from any `corrections*.csv` in the folder.
     It holds at most `thumbnails` pictures.
     """
-    if thumbnails < 0:
-        raise ConfigError(f"A page cannot hold {thumbnails} thumbnails; give 0 or more.")
+    if not 0 <= thumbnails <= MOST_THUMBNAILS:
+        raise ConfigError(
+            f"A page cannot hold {thumbnails} thumbnails; give 0 to {MOST_THUMBNAILS:,}."
+        )
     results = results if isinstance(results, Results) else Results(results)
     given = [corrections] if isinstance(corrections, str | Path) else corrections
     files = [*correction_files(results.folder), *(Path(file).expanduser() for file in given)]

@@ -19,7 +19,9 @@ from apezoo.reports.overlay import probe_unchanged
 from apezoo.storage import atomic_path, digest
 
 MOST_PER_CLIP = 8
-LONG_SIDE = 480
+# Past this many pictures they are made small, so that the page still opens.
+MANY = 2000
+LONG_SIDE, SMALL_SIDE = 480, 192
 QUALITY = 40
 
 
@@ -27,10 +29,12 @@ def add_stills(results: Results, clips: Sequence[Clip], most: int) -> None:
     """Share `most` pictures among the clips, starting with those at the top of each ranking."""
     chosen = _foremost(clips, len(results.labels))[:most]
     each = min(MOST_PER_CLIP, most // max(len(chosen), 1))
+    side = LONG_SIDE if each * len(chosen) <= MANY else SMALL_SIDE
 
     def add(clip: Clip) -> str:
         try:
-            clip["stills"] = _stills(results.folder, results[clip["name"]], _moments(clip, each))
+            video = results[clip["name"]]
+            clip["stills"] = _stills(results.folder, video, _moments(clip, each), side)
         except VideoError as error:
             return str(error)
         return ""
@@ -67,14 +71,16 @@ def _moments(clip: Clip, count: int) -> list[float]:
     return [moment / 1000 for moment in moments]
 
 
-def _stills(folder: Path, video: VideoResult, moments: list[float]) -> list[tuple[int, str]]:
+def _stills(
+    folder: Path, video: VideoResult, moments: list[float], side: int
+) -> list[tuple[int, str]]:
     """Milliseconds and WebP in base64."""
     times = video.times
     frames = np.minimum(np.searchsorted(times, moments), len(times) - 1).tolist()
-    key = digest(video.name, video.origin)
+    key = digest(video.name, video.origin.content, side)
     files = {frame: folder / STORE / "stills" / f"{key}-{frame}.webp" for frame in frames}
     if missing := sorted(frame for frame, file in files.items() if not file.is_file()):
-        scale = min(LONG_SIDE / max(video.width, video.height), 1)
+        scale = min(side / max(video.width, video.height), 1)
         size = max(round(video.width * scale), 1), max(round(video.height * scale), 1)
         for frame, pixels in Decoder(probe_unchanged(video), size).images(missing):
             with atomic_path(files[frame]) as scratch:

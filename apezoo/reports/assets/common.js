@@ -84,7 +84,7 @@ function downloadCsv(name, rows) {
   const cell = (value) => {
     if (typeof value !== "string") return value ?? "";
     // The apostrophe keeps a spreadsheet from running it; apezoo's readers remove it again.
-    const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;
+    const text = /^\s*[=+\-@]|^[\t\r]/.test(value) ? `'${value}` : value;
     return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   const text = rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");

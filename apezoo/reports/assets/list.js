@@ -99,6 +99,8 @@ function openRanked(clip) {
   const peak = sought() !== null && clip.peaks?.[sought()];
   if (peak) return openClip(clip, clip.lanes[peak[1]], peak[2]);
   const open = allBouts(clip).filter(([, bout]) => !bout.verdict);
+  const lead = ([, { likeliest }]) => (likeliest?.length > 1 ? likeliest[0][1] - likeliest[1][1] : 1000);
+  if (order === "doubt" && !data.multiLabel) open.sort((a, b) => lead(a) - lead(b));
   const rare = order === "rarity" && open.find(([, bout]) => bout.labels.includes(labels[clip.rarest]));
   const [lane, bout] = rare || open[0] || allBouts(clip)[0];
   openClip(clip, lane, bout.start);

@@ -99,7 +99,7 @@ function choose(lane, time) {
 function drawPlayer() {
   const { clip, playable, failed, playing } = view;
   const stills = clip.stills ? "Stills only" : "No picture";
-  const cure = `${stills}: this browser cannot play or find the file. Try apezoo report --overlay.`;
+  const cure = `${stills}: this browser cannot play or find the file. Add --overlay to apezoo report.`;
   $("clip-note").textContent = [clip.message, failed && cure].filter(Boolean).join(" ");
   $("play").firstChild.textContent = playing && playable ? "Pause " : "Play ";
   $("play").disabled = failed;
@@ -144,7 +144,8 @@ function drawBox(lane, time) {
   };
   const chosen = lane === view.lane;
   const className = chosen ? "box chosen" : "box";
-  const caption = h("span", {}, laneName(lane), chosen && ` ${boutText(bout)}`);
+  const place = { className: top > 0.08 * height ? "above" : "" };
+  const caption = h("span", place, laneName(lane), chosen && ` ${boutText(bout)}`);
   return h("div", { className, style, onpointerdown: () => choose(lane, time) }, caption);
 }
 
@@ -172,7 +173,7 @@ function drawTimeline() {
   });
   const steps = [1, 2, 5, 10, 30, 60, 300, 600, 1800, 3600, 10800].map((seconds) => 1000 * seconds);
   const step = steps.find((each) => clip.length <= 10 * each) ?? clip.length;
-  const ticks = Array.from({ length: Math.ceil(clip.length / step) }, (_, n) =>
+  const ticks = Array.from({ length: Math.ceil(clip.length / step - 0.4) }, (_, n) =>
     h("i", { style: { left: percent(n * step, clip.length) } }, clock(n * step).slice(0, -2)),
   );
   const ruler = h("div", { className: "lane ruler" }, h("span"), track(null, ticks));
