@@ -85,7 +85,8 @@ def numbers(table: Table, columns: Sequence[int | None]) -> list[list[float | No
 
 def _marks(texts: set[str], separator: str) -> tuple[str, str]:
     """In a cell such as `1,250`: the marks that group thousands, and those that cannot be told."""
-    decimal, grouping, whole = set(), set(), False
+    decimal: set[str] = set()
+    grouping, whole = set(), False
     for text in texts:
         if "." in text and "," in text:
             grouping.add(min(".,", key=text.index))

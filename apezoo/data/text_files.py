@@ -2,16 +2,24 @@
 
 import gzip
 import json
+import re
 import zlib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import chardet
 
+from apezoo.console import say
 from apezoo.errors import DataError
 
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "cp932"]
+ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "mac-roman", "cp932"),
+]
 MAX_BYTES = 256 << 20
+
+_say_once = cache(say)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -36,7 +44,15 @@ def read_text(path: Path) -> str:
     )
     if found["encoding"] is None:
         raise DataError(f"{path.name} is not text in a known encoding; save it as UTF-8.")
-    return content.decode(found["encoding"], errors="replace")
+    text = content.decode(found["encoding"], errors="replace")
+    # Which older encoding a file has is only ever a guess, so the user sees a sample.
+    if not found["encoding"].lower().startswith("utf") and (odd := re.search("[^\0-\x7f]", text)):
+        sample = " ".join(text[max(odd.start() - 10, 0) : odd.end() + 10].split())
+        _say_once(
+            f"{path.name} is read as {found['encoding']}; if '{sample}' is garbled, "
+            "save it as UTF-8."
+        )
+    return text
 
 
 def read_json(path: Path) -> dict[str, Any]:

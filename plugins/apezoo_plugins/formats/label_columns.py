@@ -14,15 +14,16 @@ VIDEO = (
 )
 FOLDER = ("relativepath", "folder", "directory")
 BEHAVIOUR = (
-    *("behaviour", "behaviours", "label", "labels", "behaviourlabel", "behaviourname"),
-    *("behaviourcode", "class", "classes", "action", "activity", "comportement", "verhalten"),
+    *("behaviour", "behaviours", "behaviourlabel", "behaviourname", "behaviourcode"),
+    *("comportement", "verhalten", "label", "labels", "action", "activity", "class", "classes"),
 )
 GROUP = ("group", "groupid", "groups")
 CAMERA = (
     *("camera", "cameraid", "cameraname", "cam", "cameratrap", "station", "site", "siteid"),
     *("location", "locationid", "deployment", "deploymentid"),
+    *("cameratrapid", "camerano", "camid", "trap", "trapid", "stationid", "sitename"),
 )
-SPLIT = ("split", "set", "subset", "partition")
+SPLIT = ("split", "datasplit", "splitname", "traintest", "set", "subset", "partition", "dataset")
 TRACK = ("track", "trackid", "apeid")
 BOX = ("left", "top", "right", "bottom")
 _UNITS = ("", "s", "sec", "secs", "seconds", "hhmmss", "mmss")
@@ -36,7 +37,7 @@ def _timed(*words: str) -> tuple[str, ...]:
 
 START = _timed("start", "begin", "onset", "from", "début", "debut", "beginn", "inicio")
 END = _timed("end", "stop", "offset", "to", "finish", "fin", "ende")
-DURATION = _timed("duration")
+DURATION = _timed("duration", "dur")
 MOMENT = tuple(f"time{unit}" for unit in _UNITS[1:5])
 KNOWN = {*VIDEO, *FOLDER, *GROUP, *CAMERA, *SPLIT, *TRACK, *BOX, *START, *END, *DURATION, *MOMENT}
 
@@ -50,6 +51,7 @@ _FLAGS: dict[str | float | None, bool] = {
 _NOT_BEHAVIOURS = re.compile(
     r"(unnamed\d*|id|index|fold|count|notes?|comments?|checked|reviewed|verified|done|night|)"
 )
+_RANK = re.compile(r"main|primary|secondary|second|other|\d+$")
 VECTOR = re.compile(r"[\[(]?\s*[01](\.0*)?([\s,;]+[01](\.0*)?)+\s*[\])]?")
 
 Labels = tuple[str, ...] | None
@@ -65,9 +67,10 @@ def is_labelled_header(keys: list[str]) -> bool:
 
 
 def _behaviour_keys(keys: list[str]) -> list[str]:
-    """The best-named column of behaviours, with `behaviour 2` and so on."""
+    """The best-named column of behaviours, with `behaviour 2`, `Behaviour (main)` and so on."""
+    bare = [_RANK.sub("", key) for key in keys]
     for name in BEHAVIOUR:
-        if found := [key for key in keys if key.rstrip("0123456789") == name]:
+        if found := [key for key, stem in zip(keys, bare, strict=True) if stem == name]:
             return found
     return []
 
@@ -76,6 +79,12 @@ def row_labels(table: Table, source: Source) -> list[Labels]:
     columns = [table.column(key) for key in _behaviour_keys(table.keys)]
     if not columns:
         return _flagged(table, source)
+    rivals = [p for p, key in enumerate(table.keys) if key in BEHAVIOUR and p not in columns]
+    if rivals:
+        read, unread = (
+            some(table.header[p] for p in ps if p is not None) for ps in (columns, rivals)
+        )
+        source.note(f"{table.name}: behaviours are read from '{read}', and not from '{unread}'.")
     rows = list(zip(*map(table.cells, columns), strict=True))
     parsed: dict[tuple[str, ...], Labels] = {}
     for (row, _), cells in zip(table.rows, rows, strict=True):

@@ -130,14 +130,14 @@ def _splits(table: Table, source: Source) -> list[Split | None]:
 def _seconds(table: Table) -> list[tuple[float, float] | None]:
     first = table.column(*columns.START, *columns.MOMENT)
     last = table.column(*columns.END)
-    if first is None or last is None:
+    length = table.column(*columns.DURATION) if first is not None and last is None else None
+    if first is None or (last is None and length is None):
         for place, heading in enumerate(table.header):
             if place not in (first, last) and _holds_times(table, place, timed=first is not None):
                 raise DataError(
                     f"{table.name} has a column '{heading}', but times are read in seconds or as "
                     "hh:mm:ss; give them so, under start and end, or remove the column."
                 )
-    length = table.column(*columns.DURATION) if first is not None and last is None else None
     spans: list[tuple[float, float] | None] = []
     for (row, _), start, end, duration in zip(
         table.rows, *numbers(table, [first, last, length]), strict=True
@@ -162,7 +162,7 @@ def _seconds(table: Table) -> list[tuple[float, float] | None]:
 def _holds_times(table: Table, place: int, *, timed: bool) -> bool:
     """Whether this column, which is not read, seems to say when in its video each row is."""
     key = table.keys[place]
-    if _UNREAD_TIME.fullmatch(key):
+    if _UNREAD_TIME.fullmatch(key) or (timed and re.match("(bout)?(duration|length)", key)):
         return True
     if not (edge := _EDGE.search(key)) and (timed or not _MOMENT.search(key)):
         return False

@@ -75,3 +75,26 @@ def test_yaml_with_no_break_spaces_tabs_or_endless_aliases(tmp_path):
         load_ethogram(write(file, "behaviours:\n\t- sit"))
     with pytest.raises(ConfigError, match="over 200,000 values"):
         load_ethogram(write(file, "behaviours: &all [*all]"))
+
+
+def test_a_start_with_a_length_that_is_not_read_is_no_point(tmp_path):
+    assert read(tmp_path, "video,behaviour,start,dur\na,sit,2,3") == [("a", ("sit",), (2, 5))]
+    with pytest.raises(DataError, match=r"column 'duration \(ms\)'"):
+        read(tmp_path, "video,behaviour,start,duration (ms)\na,sit,2,1500")
+
+
+def test_which_columns_give_behaviours_cameras_and_splits(tmp_path):
+    text = (
+        "video,class,Activity (main),Secondary activity,Trap ID,Data split\na,chimp,sit,eat,7,test"
+    )
+    annotations = read_annotations(write(tmp_path / "labels.csv", text))
+    assert annotations.labels == ["eat", "sit"]
+    assert (annotations.videos["a"].group, annotations.videos["a"].split) == ("7", "test")
+    assert "not from 'class'" in annotations.problems[0].message
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "utf-16-be"])
+def test_a_guessed_encoding_is_shown(tmp_path, encoding, capsys):
+    file = write(tmp_path / f"{encoding}.csv", "video,behaviour\nforêt,épouillage\n", encoding)
+    assert rows_of(read_annotations(file)) == [("forêt", ("épouillage",), None)]
+    assert ("forêt" in capsys.readouterr().err) == ("utf" not in encoding)
