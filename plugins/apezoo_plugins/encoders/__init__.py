@@ -19,4 +19,15 @@ def apezoo_components() -> Iterator[Component]:
         "TimeSformer, ChimpVLM's encoder",
     )
     yield Component("encoders", "xclip", f"{__name__}.xclip:XClip", "X-CLIP's video encoder")
-    yield Component("encoders", "slow-resnet", f"{__name__}.slow_resnet:SlowResNet", "MMAction2's 3-D ResNet (Slow pathway)")
+    yield Component(
+        "encoders",
+        "slow-resnet",
+        f"{__name__}.slow_resnet:SlowResNet",
+        "MMAction2's 3-D ResNet (Slow pathway)",
+    )
+    yield Component(
+        "encoders",
+        "motion-histograms",
+        f"{__name__}.histograms:MotionHistograms",
+        "Histograms of flow around what moves; it has no weights",
+    )

@@ -28,3 +28,9 @@ def apezoo_components() -> Iterator[Component]:
     yield Component(
         "fusions", "concat", f"{__name__}.concatenation:Concatenation", "The streams side by side"
     )
+    yield Component(
+        "fusions",
+        "standardised",
+        f"{__name__}.standardised:Standardised",
+        "Standardised streams side by side, each with its share of influence",
+    )

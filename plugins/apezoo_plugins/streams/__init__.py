@@ -15,3 +15,15 @@ def apezoo_components() -> Iterator[Component]:
     )
     yield Component("streams", "rgb", f"{__name__}.rgb:RgbStream", "The frames as they are")
     yield Component("streams", "flow", f"{__name__}.flow:FlowStream", "Dual TV-L1 optical flow")
+    yield Component(
+        "streams",
+        "motion",
+        f"{__name__}.motion:MotionStream",
+        "Flow and change, freed of shake, flicker and darkness",
+    )
+    yield Component(
+        "streams",
+        "posture",
+        f"{__name__}.posture:PostureStream",
+        "An image encoder's view of the animal, less the scene",
+    )

@@ -1,0 +1,78 @@
+"""Does a recipe learn the behaviour or the scene? Measured on generated footage.
+
+In training, each of nine behaviours has two backgrounds of its own. New clips are then scored on
+those backgrounds, and on different ones, darkened and noisy. It fails if `quick` keeps less than
+80% of its accuracy.
+
+    python benchmarks/scene_bias.py [quick dinov2-probe ...] [--seed 0] [--full-size]
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import apezoo
+from apezoo.workflows.generated import generate_panaf
+
+TARGET = 0.8
+TRAINING_CLIPS, TEST_CLIPS = 72, 45
+# One window a clip makes few steps an epoch, hence more epochs.
+_REDUCED = {
+    "sampling": {"frames": 8, "stride": 3, "max_windows": 1},
+    "train": {"epochs": 100, "batch_size": 24, "augment": {"mirror": False}},
+}
+RUNS = {
+    "quick": ("quick", {}),
+    "quick-without-posture": ("quick", {"streams.posture": None}),
+    "dinov2-probe": ("dinov2-probe", _REDUCED | {"sampling.size": 112}),
+    "vjepa2-probe": ("vjepa2-probe", _REDUCED | {"sampling.size": 96, "streams.rgb.pool": None}),
+}
+
+
+def footage(folder: Path, seed: int) -> tuple[Path, Path]:
+    """The labels of the familiar scenes and of the new ones. Neither gives boxes."""
+    for name, number, training in (("day", 2 * seed, TRAINING_CLIPS), ("night", 2 * seed + 1, 0)):
+        generate_panaf(
+            folder / name,
+            videos=(training, 0, TEST_CLIPS),
+            seed=number,
+            scene_set=number,
+            night=name == "night",
+            part_maps=False,
+        )
+    return folder / "day" / "labels.csv", folder / "night" / "labels.csv"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="*", default=list(RUNS), help=", ".join(RUNS))
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--full-size", action="store_true", help="the probes as they are shipped")
+    arguments = parser.parse_args()
+    os.environ["APEZOO_QUIET"] = "1"
+    kept = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        day, night = footage(Path(scratch), arguments.seed)
+        print("recipe | window | same scenes | new scenes at night | kept | CPU s")
+        for name in arguments.runs:
+            recipe, overrides = RUNS[name]
+            if arguments.full_size and recipe != "quick":
+                overrides = {}
+            began = time.process_time()
+            model = apezoo.train(recipe, day, Path(scratch, name), overrides=overrides)
+            same, new = model.metrics["top1"], apezoo.evaluate(model, night)["top1"]
+            kept[name] = new / same
+            print(
+                f"{name} | {model.metrics['sampling']} | {same:.1%} | {new:.1%} | "
+                f"{kept[name]:.0%} | {time.process_time() - began:.0f}",
+                flush=True,
+            )
+    if kept.get("quick", 1) < TARGET:
+        sys.exit(f"quick keeps under {TARGET:.0%} of its accuracy.")
+
+
+if __name__ == "__main__":
+    main()
