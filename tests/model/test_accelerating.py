@@ -45,7 +45,7 @@ def test_the_twin_gives_the_plain_modules_answer_and_leaves_the_weights_alone(na
 
 
 def test_frames_in_chunks_give_the_same_answer(monkeypatch):
-    monkeypatch.setattr("apezoo_plugins.encoders._folded_resnet.PIXELS_AT_ONCE", 1)
+    monkeypatch.setattr("apezoo_plugins.encoders._fast_resnet.PIXELS_AT_ONCE", 1)
     model = unsettled(ENCODERS["bottlenecks"])
     assert error(model, model.example(3)["rgb"]) < 1e-4
 

@@ -62,3 +62,16 @@ def test_timm_weights_from_the_hub_load():
     encoder = SlowResNet(ClipShape(2, 4, 32), depth=18)
     encoder.load_pretrained("timm/resnet18.a1_in1k")
     assert encoder.backbone.layer4[1].conv2.bn.running_var.std() > 0
+
+
+@pytest.mark.parametrize("depth", [18, 50])
+def test_outputs_and_gradients_are_mmactions(depth):
+    torch.manual_seed(0)
+    ours = SlowResNet(ClipShape(3, 3, 40), depth=depth, width=4).double()
+    stock = mmaction_models().ResNet3dSlowOnly(depth=depth, base_channels=4, pretrained=None)
+    stock.double().load_state_dict(ours.backbone.state_dict())
+    clip = torch.randn(2, 3, 40, 48, 3, dtype=torch.double)
+    grid, expected = ours(clip), stock(clip.permute(0, 4, 1, 2, 3)).permute(0, 2, 3, 4, 1)
+    torch.testing.assert_close(grid, expected)
+    (grid.square().sum() + expected.square().sum()).backward()
+    torch.testing.assert_close(ours.backbone.conv1.conv.weight.grad, stock.conv1.conv.weight.grad)

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-import torch
 from pydantic import Field
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -13,7 +12,7 @@ from apezoo.data.pretrained import hub_folder, load_tensors, published_file
 from apezoo.errors import WeightsError
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.openmmlab import mmaction_models, read_checkpoint
-from apezoo_plugins.encoders._folded_resnet import FoldedResNet
+from apezoo_plugins.encoders._fast_resnet import FoldedResNet, use_2d_kernels
 
 _RUN = "slowonly_imagenet-pretrained-r50_8xb16-8x8x1-steplr-150e_kinetics400-rgb"
 KINETICS_400 = (
@@ -53,8 +52,7 @@ class SlowResNet(Encoder):
             non_local=(0,) * stages,
         )
         self.dim = self.backbone.feat_dim
-        # A grid is already channels-last, the layout that convolves fastest.
-        self.backbone.to(memory_format=torch.channels_last_3d)
+        use_2d_kernels(self.backbone)
 
     def forward(self, clip: Tensor) -> Tensor:
         return self.backbone(clip.permute(0, 4, 1, 2, 3)).permute(0, 2, 3, 4, 1)
