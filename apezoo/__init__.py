@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from apezoo.extraction import Extractor as Extractor
     from apezoo.extraction import Frame as Frame
     from apezoo.flow import optical_flow as optical_flow
-    from apezoo.inference.exporting import export as export
-    from apezoo.inference.writer import Writer as Writer
     from apezoo.inference.boxes import Boxes as Boxes
     from apezoo.inference.boxes import BoxesReader as BoxesReader
     from apezoo.inference.detector import Detections as Detections
     from apezoo.inference.detector import Detector as Detector
+    from apezoo.inference.exporting import export as export
     from apezoo.inference.results import Predictions as Predictions
     from apezoo.inference.results import Results as Results
+    from apezoo.inference.writer import Writer as Writer
     from apezoo.interfaces import Encoder as Encoder
     from apezoo.interfaces import Fusion as Fusion
     from apezoo.interfaces import Head as Head

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import xxhash
 
 from apezoo.console import progress, say
 from apezoo.data import cache
@@ -16,6 +15,7 @@ from apezoo.data.crops import Extractors, batches
 from apezoo.data.footage import Footage
 from apezoo.errors import OutputError
 from apezoo.model.compute import DTYPES
+from apezoo.model.hashing import weights_key
 from apezoo.model.recogniser import Recogniser
 from apezoo.storage import cache_dir, digest
 
@@ -130,15 +130,18 @@ class Inputs:
     def _features(self, footage: Footage, name: str, mirrored: bool) -> Path:
         windows = footage.plan.rows_of_window.tolist()
         arithmetic = self.extractors[name][0].arithmetic(self.recogniser.compute)
-        key = self._pixels_key(footage, name), arithmetic, windows, self._encoder_keys[name], mirrored
+        key = (
+            self._pixels_key(footage, name),
+            arithmetic,
+            windows,
+            self._encoder_keys[name],
+            mirrored,
+        )
         return cache.entry("features", key, precision=self.recogniser.precision)
 
     def _encoder_key(self, name: str) -> str:
-        weights = xxhash.xxh3_128()
-        for tensor in self.recogniser.stream(name).state_dict().values():
-            weights.update(tensor.cpu().reshape(-1).view(torch.uint8).numpy().data)
         spec = self.recogniser.spec.streams[name].model_dump(mode="json")
-        return digest(spec, weights.hexdigest())
+        return digest(spec, weights_key(self.recogniser.stream(name).state_dict()))
 
     def _check_space(self, jobs: Sequence[Job]) -> None:
         needed = sum(map(self.size_of, jobs))

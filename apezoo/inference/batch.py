@@ -1,26 +1,78 @@
 """Many videos into one results folder."""
 
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from apezoo.console import progress
-from apezoo.errors import DataError
+from apezoo.console import progress, say
+from apezoo.errors import ApezooError, DataError, OutputError
 from apezoo.inference.boxes import Boxes
-from apezoo.inference.finding import Videos
 from apezoo.inference.pipeline import Pipeline
-from apezoo.inference.record import VideoResult, write_result
-from apezoo.inference.results import Results, Run, result_file
-from apezoo.inference.tables import TABLES, write_csv
+from apezoo.inference.record import Origin, VideoResult
+from apezoo.inference.results import Results
+from apezoo.inference.store import Store
+from apezoo.storage import fingerprint
+
+# The tables are refreshed at most this often, and take at most this share of a run's time.
+REFRESH_S = 10.0
+REFRESH_SHARE = 0.02
 
 
-def run_batch(pipeline: Pipeline, videos: Videos, boxes: dict[str, Boxes], out: Path) -> Results:
-    Run(root=str(videos.root), model=pipeline.model, settings={}).write(out)
-    for name, path in progress(videos.named().items(), "Predicting", unit="video"):
-        try:
-            result = pipeline.run(name, path, boxes.get(name))
-        except DataError as error:
-            result = VideoResult(name, path, "failed", str(error))
-        write_result(result, result_file(out, name))
-    results = Results(out)
-    for table, rows in TABLES.items():
-        write_csv(out / f"{table}.csv", rows(results, results.model))
-    return results
+class Task(NamedTuple):
+    name: str
+    path: Path
+    boxes: Boxes | None
+
+    def failed(self, message: str) -> VideoResult:
+        return VideoResult(self.name, self.path, "failed", message)
+
+
+def attempt(pipeline: Pipeline, task: Task) -> VideoResult:
+    """One video's fault fails that video. One that every video would meet is raised."""
+    try:
+        # Taken first, so that a file that is still being copied is done again by the next run.
+        before = task.path.stat()
+        result = pipeline.run(*task)
+        boxes = task.boxes.key if task.boxes else ""
+        origin = Origin(before.st_size, before.st_mtime_ns, fingerprint(task.path), boxes)
+        return replace(result, origin=origin)
+    except DataError as error:
+        return task.failed(str(error))
+    except ApezooError:
+        raise
+    except OSError as error:
+        reason = error.strerror or error
+        return task.failed(f"{task.path.name} cannot be read ({reason}); copy it again.")
+    except Exception as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+        return task.failed(f"{task.path.name} met an unexpected error ({cause}); please report it.")
+
+
+def run_batch(
+    store: Store, tasks: Sequence[Task], run: Callable[[Sequence[Task]], Iterable[VideoResult]]
+) -> Results:
+    """`run` gives the results of the tasks that are not done yet, in any order."""
+    waiting = [task for task in tasks if not store.is_done(task.name, task.boxes)]
+    if done := len(tasks) - len(waiting):
+        say(f"{done:,} of {len(tasks):,} videos are done already.")
+    results = run(waiting) if waiting else ()
+    due = time.monotonic() + REFRESH_S
+    try:
+        for result in progress(
+            results, "Predicting", total=len(tasks), initial=done, unit="video", smoothing=0.02
+        ):
+            store.add(result)
+            if (start := time.monotonic()) > due:
+                # On Windows, a table that is open in a spreadsheet cannot be replaced.
+                with suppress(OutputError):
+                    store.write_tables()
+                now = time.monotonic()
+                due = now + max(REFRESH_S, (now - start) / REFRESH_SHARE)
+    except KeyboardInterrupt:
+        say("Stopping. Finished videos are kept, and the same command does the rest.")
+        store.write_tables()
+        raise
+    return store.write_tables()

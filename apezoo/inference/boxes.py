@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from os.path import commonprefix
 from pathlib import Path
 
 from apezoo import registry
@@ -48,6 +47,16 @@ class Unusable(Boxes):
         raise DataError(self.reason)
 
 
+class Listed(Boxes):
+    """Tracks that the caller made."""
+
+    def __init__(self, tracks: Sequence[Track]) -> None:
+        self.listed = tracks
+
+    def tracks(self, info: VideoInfo) -> Sequence[Track]:
+        return self.listed
+
+
 def read_boxes(path: Path, videos: Mapping[str, Path]) -> dict[str, Boxes]:
     """Boxes for each of these videos, by name; `Unusable` where the file has none for sure."""
     reader = _reader_of(path)
@@ -80,7 +89,7 @@ def read_boxes(path: Path, videos: Mapping[str, Path]) -> dict[str, Boxes]:
 
 def _reader_of(path: Path) -> BoxesReader:
     if not path.exists():
-        raise DataError(f"There is no file {path}; for boxes, give auto, none, a file or a folder.")
+        raise DataError(f"There is no file {path}; for boxes, give detect, a file or a folder.")
     formats = [each for each in registry.components("boxes") if not each.missing]
     for component in formats:
         if (reader := component.load()()).recognises(path):
@@ -92,6 +101,10 @@ def _reader_of(path: Path) -> BoxesReader:
 def _backwards(name: str) -> list[str]:
     """A path's parts, from the file's name outwards."""
     return [part for part in tidy_name(name).casefold().split("/") if part][::-1] or [""]
+
+
+def _unlike(first: Sequence[str], second: Sequence[str]) -> list[int]:
+    return [n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b]
 
 
 def _best_fits(entries: Iterable[str], videos: Mapping[str, Path]) -> dict[str, list[str]]:
@@ -115,7 +128,7 @@ def _best_fits(entries: Iterable[str], videos: Mapping[str, Path]) -> dict[str, 
             found = list(by_end.get(own[: len(_backwards(name))], []))
             found += [each for n in range(len(own)) for each in whole.get(own[: n + 1], [])]
             for entry, parts in found:
-                depths[name][entry] = depth = len(commonprefix([parts, list(own)]))
+                depths[name][entry] = depth = min(len(parts), len(own), *_unlike(parts, own))
                 deepest[entry] = max(deepest[entry], depth)
     return {
         name: [entry for entry, n in fits.items() if n == max(fits.values()) == deepest[entry]]

@@ -32,6 +32,10 @@ class Detector(ABC):
     The constructor neither downloads nor reads files, and what it makes is picklable.
     """
 
+    def identity(self) -> object:
+        """Whatever decides its boxes beside its options, such as a hash of a file."""
+        return None
+
     def load(self, compute: "Compute") -> None:  # noqa: B027
         """Get the weights ready. Called once in each process, before the first `detect`."""
 

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from apezoo.console import say
 from apezoo.data.locating import walk
+from apezoo.data.video import is_video
 from apezoo.errors import ConfigError, some
 
 OVERLAYS = "overlays"
@@ -21,8 +23,13 @@ class Videos:
 
 
 def find_videos(given: Sequence[str | Path]) -> Videos:
-    """A file that is named is taken whatever it is called; a folder is searched."""
-    places = [_absolute(place) for place in given]
+    """A folder is searched. A file that is named alone is taken whatever it is called."""
+    places = [absolute(place) for place in given]
+    # A shell's `*` names the photos beside the videos too.
+    strays = {place: None for place in places if place.is_file() and not is_video(place)}
+    if strays and len(places) > 1:
+        say(f"Left out, as not videos by their names: {some(path.name for path in strays)}.")
+        places = [place for place in places if place not in strays]
     paths: dict[Path, None] = {}
     for place in places:
         if place.is_dir():
@@ -41,7 +48,7 @@ def find_videos(given: Sequence[str | Path]) -> Videos:
     return Videos(Path(root), list(paths))
 
 
-def _absolute(path: str | Path) -> Path:
+def absolute(path: str | Path) -> Path:
     # Links are not followed, so that a folder of links keeps its own names.
     return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
 

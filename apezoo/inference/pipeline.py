@@ -10,13 +10,11 @@ from apezoo.data.tracks import Track
 from apezoo.data.video import VideoInfo, probe
 from apezoo.errors import DataError
 from apezoo.inference.bouts import find_bouts
-from apezoo.inference.boxes import Boxes, read_boxes
+from apezoo.inference.boxes import Boxes
 from apezoo.inference.description import ModelDescription
 from apezoo.inference.predictor import Predictor, ScoredWindows
 from apezoo.inference.record import Status, VideoResult, track_arrays
-from apezoo.inference.results import Predictions
 
-BoxesSource = str | Path | Sequence[Track] | None
 # The share of a track's boxes that may lie beyond the video before they count as another's.
 MOST_ASTRAY = 0.5
 
@@ -26,19 +24,10 @@ class Pipeline:
     predictor: Predictor
     model: ModelDescription
 
-    def predict(self, path: Path, boxes: BoxesSource) -> Predictions:
-        path = path.expanduser().absolute()
-        if isinstance(boxes, str | Path):
-            named = boxes in ("auto", "none")
-            given = None if named else read_boxes(Path(boxes), {path.name: path})[path.name]
-            return Predictions(self.run(path.name, path, given), self.model)
-        return Predictions(self.run(path.name, path, boxes), self.model)
-
-    def run(self, name: str, path: Path, boxes: Boxes | Sequence[Track] | None) -> VideoResult:
+    def run(self, name: str, path: Path, boxes: Boxes | None) -> VideoResult:
+        """Without boxes, whole frames are scored."""
         info = probe(path)
-        tracks = boxes.tracks(info) if isinstance(boxes, Boxes) else boxes
-        if tracks is not None:
-            tracks = _within(info, tracks)
+        tracks = None if boxes is None else tracks_within(info, boxes.tracks(info))
         return self._result(name, info, tracks or [], self.predictor.score(info, tracks))
 
     def _result(
@@ -48,6 +37,8 @@ class Pipeline:
         places = np.array([place.get(w.track, -1) for w in scored.windows], np.int32)  # type: ignore[arg-type]
         seconds = np.array([(w.start_s, w.end_s) for w in scored.windows]).reshape(-1, 2)
         scores = scored.scores.astype(np.float32)
+        if not np.isfinite(scores).all():
+            raise DataError("The model's scores are not numbers; try --precision fp32.")
         bouts = find_bouts(places, seconds, scores, self.model.cutoffs)
         arrays = {
             "times": info.times,
@@ -80,7 +71,7 @@ def _status(info: VideoInfo, scored: ScoredWindows) -> tuple[Status, str]:
     return "ok" if scored.windows else "no_animals", ""
 
 
-def _within(info: VideoInfo, tracks: Sequence[Track]) -> list[Track]:
+def tracks_within(info: VideoInfo, tracks: Sequence[Track]) -> list[Track]:
     """Without the boxes that lie beyond the video's end or edges."""
     if len({track.id for track in tracks}) < len(tracks):
         raise DataError(f"Two tracks of {info.path.name} have one id; give each its own.")

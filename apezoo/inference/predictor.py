@@ -29,11 +29,7 @@ class ScoredWindows:
 @dataclass(frozen=True)
 class Predictor:
     recogniser: Recogniser
-    on_crops: bool
-    """It was trained on animal crops, not on whole frames."""
     temperature: float = 1.0
-    thresholds: Sequence[float] | None = None
-    """For multi-label data: the score from which each class counts as present."""
 
     def windows(self, info: VideoInfo, tracks: Sequence[Track] | None) -> list[Window]:
         """Covering the whole video, or the whole of each track."""
@@ -52,8 +48,10 @@ class Predictor:
         return windows
 
     def score(self, info: VideoInfo, tracks: Sequence[Track] | None) -> ScoredWindows:
+        return self.score_windows(info, self.windows(info, tracks))
+
+    def score_windows(self, info: VideoInfo, windows: list[Window]) -> ScoredWindows:
         recogniser = self.recogniser.eval()
-        windows = self.windows(info, tracks)
         if not windows:
             return ScoredWindows([], np.zeros((0, len(recogniser.labels.names))), np.zeros((0, 0)))
         plan = CropPlan(info, windows, recogniser.spec.sampling.frame_rate)

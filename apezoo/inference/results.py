@@ -38,8 +38,6 @@ class Run(Strict):
     model: ModelDescription
     settings: dict[str, Any]
     """Whatever decides the results; a rerun must have the same."""
-    call: str = ""
-    """A hash of a call that is known to mean these settings."""
 
     def write(self, folder: Path) -> None:
         # Escapes, because a folder's name need not be valid Unicode.

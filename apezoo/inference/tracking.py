@@ -1,8 +1,7 @@
-"""Linking boxes from frames that lie far apart into tracks, with Norfair."""
+"""Linking boxes from frames that lie far apart into tracks, with ByteTrack."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +10,13 @@ from apezoo.data.tracks import Track, longest_gap
 from apezoo.data.video import VideoInfo
 from apezoo.inference.detector import Detections
 
-# A box this sure starts a track; one that is this share as sure may continue it.
+# A box as sure as the threshold starts a track; one that is this share as sure may continue it.
 DOUBTFUL_SHARE = 0.5
 # Of two boxes that overlap this much, the less sure is taken for the same animal.
 SAME_ANIMAL_IOU = 0.5
-# The most that a box may differ from the expected one: body lengths, plus log size.
-REACH = 1.5
+# Before boxes are matched, each side grows by this share of their size, since they lie far apart.
+WIDENING = 0.5
+LEAST_WIDENED_IOU = 0.15
 # An animal that is missed for up to this long counts as in view meanwhile.
 BRIDGE_S = 1.5
 # It keeps its track's id if it reappears within this long.
@@ -56,79 +56,70 @@ def distinct(found: Detections, size: tuple[int, int], threshold: float) -> Dete
 
 def link(info: VideoInfo, found: Mapping[int, Detections], threshold: float) -> list[Track]:
     """Tracks from `distinct` boxes. `found` has every frame that was examined, blank or not."""
-    frames = np.array(sorted(found), int)
     if not any(len(each.boxes) for each in found.values()):
         return []
+    frames = np.array(sorted(found), int)
     gaps = np.diff(frames)
-    interval = float(np.median(gaps)) / info.frame_rate if len(gaps) else 1.0
-    chains = _chains([found[frame] for frame in frames], interval, threshold)
+    usual = int(np.median(gaps)) if len(gaps) else longest_gap(info.frame_rate)
+    times = info.times[frames]
+    chains = _chains([found[frame] for frame in frames], times, usual / info.frame_rate, threshold)
     # Each examined frame stands for the frames that are nearer to it than to any other.
     edges = np.concatenate([frames[:1], frames[:-1] + gaps // 2 + 1, frames[-1:] + 1])
-    reach = max(round(interval * info.frame_rate), 1)
-    edges[0] = 0 if edges[0] < reach else edges[0]
-    edges[-1] = info.frames if info.frames - edges[-1] < reach else edges[-1]
-    bridge = round(BRIDGE_S / interval)
-    return [
-        _track(str(number), chain, frames, edges, bridge, longest_gap(info.frame_rate))
-        for number, chain in enumerate(chains, 1)
-    ]
+    edges[0] = 0 if edges[0] < usual else edges[0]
+    edges[-1] = info.frames if info.frames - edges[-1] < usual else edges[-1]
+    return [_track(str(n), chain, info, frames, edges) for n, chain in enumerate(chains, 1)]
 
 
-def _chains(found: list[Detections], interval: float, threshold: float) -> Iterator[list[Sighting]]:
-    import norfair
-    from norfair.distances import VectorizedDistance
+def _chains(
+    found: list[Detections], times: np.ndarray, interval: float, threshold: float
+) -> list[list[Sighting]]:
+    import supervision
+    from trackers import BIoU, ByteTrackTracker
 
-    tracker = norfair.Tracker(
-        "iou",
-        REACH,
-        hit_counter_max=max(round(MEMORY_S / interval), 1),
-        initialization_delay=0,
-        past_detections_length=0,
-        # Between such distant frames an animal may turn, so the newest box counts for most.
-        filter_factory=norfair.OptimizedKalmanFilterFactory(R=1.0, Q=0.1),
+    tracker = ByteTrackTracker(
+        # It counts its memory in thirtieths of a second, whatever the rate.
+        lost_track_buffer=round(30 * (MEMORY_S + interval)),
+        frame_rate=1 / interval,
+        track_activation_threshold=threshold,
+        high_conf_det_threshold=threshold,
+        minimum_consecutive_frames=1,
+        minimum_iou_threshold=LEAST_WIDENED_IOU,
+        iou=BIoU(WIDENING),
     )
-    # Its constructor takes only names, or functions of one pair, which are slow.
-    tracker.distance_function = VectorizedDistance(_distances)
-    chains: dict[int | None, list[Sighting]] = defaultdict(list)
-    for step, detections in enumerate(found):
+    chains: dict[object, list[Sighting]] = defaultdict(list)
+    for step, (detections, time) in enumerate(zip(found, times.tolist(), strict=True)):
         sightings = [Sighting(step, *each) for each in zip(*detections, strict=True)]
-        for animal in tracker.update([norfair.Detection(_shape(s.box), data=s) for s in sightings]):
-            if (sighting := animal.last_detection.data).step == step:
-                chains[animal.id].append(sighting)
-    for chain in chains.values():
-        if max(sighting.confidence for sighting in chain) >= threshold:
-            yield chain
-
-
-def _shape(box: np.ndarray) -> np.ndarray:
-    """Centre and log size, in which no forecast can turn a box inside out."""
-    return np.array([(box[:2] + box[2:]) / 2, np.log(box[2:] - box[:2])])
-
-
-def _distances(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    change = seen[:, None] - expected
-    body = np.exp((seen[:, None, 2:] + expected[:, 2:]).mean(-1) / 2)
-    return np.linalg.norm(change[..., :2], axis=-1) / body + np.abs(change[..., 2:]).mean(-1)
+        places = {"place": np.arange(len(sightings))}
+        given = supervision.Detections(detections.boxes, None, detections.confidences, data=places)
+        linked = tracker.update(given, timestamp=time)
+        by_id = {animal.tracker_id: animal for animal in tracker.tracks}
+        for place, name in zip(linked.data.get("place", ()), linked.tracker_id, strict=True):
+            if name != -1:
+                chains[by_id[name]].append(sightings[place])
+        # An id comes only with the second sighting, but an animal seen once counts too.
+        for animal in tracker.tracks:
+            if animal not in chains:
+                first = overlaps(animal.get_state_bbox(), detections.boxes).argmax()
+                chains[animal].append(sightings[first])
+    return list(chains.values())
 
 
 def _track(
-    name: str, chain: list[Sighting], frames: np.ndarray, edges: np.ndarray, bridge: int, gap: int
+    name: str, chain: list[Sighting], info: VideoInfo, examined: np.ndarray, edges: np.ndarray
 ) -> Track:
     steps = np.array([sighting.step for sighting in chain])
-    seen = Track(name, frames[steps], np.array([sighting.box for sighting in chain]))
-    kept, boxes = [], []
-    for part in np.split(np.arange(len(steps)), np.flatnonzero(np.diff(steps) > bridge + 1) + 1):
+    boxes = np.array([sighting.box for sighting in chain])
+    missed_s = (edges[steps[1:]] - edges[steps[:-1] + 1]) / info.frame_rate
+    kept, filled = [], []
+    for part in np.split(np.arange(len(steps)), np.flatnonzero(missed_s > BRIDGE_S) + 1):
+        seen = Track(name, examined[steps[part]], boxes[part])
         first, last = edges[steps[part[0]]], edges[steps[part[-1]] + 1] - 1
-        # Boxes no further than `gap` apart mark the whole part as in view.
-        kept.append(np.union1d(seen.frames[part], [*range(first, last, gap), last]))
-        boxes.append(Track(name, seen.frames[part], seen.boxes[part]).boxes_at(kept[-1]))
-    votes: Counter[str] = Counter()
+        # Boxes no further apart than the longest gap mark the whole part as in view.
+        marks = [*range(first, last, longest_gap(info.frame_rate)), last]
+        kept.append(np.union1d(seen.frames, marks))
+        filled.append(seen.boxes_at(kept[-1]))
+    votes: dict[str, float] = defaultdict(float)
     for sighting in chain:
-        votes[sighting.category] += sighting.confidence  # type: ignore[assignment]
-    return replace(
-        seen,
-        frames=np.concatenate(kept),
-        boxes=np.concatenate(boxes),
-        category=votes.most_common(1)[0][0],
-        confidence=float(votes.total() / len(chain)),
-    )
+        votes[sighting.category] += float(sighting.confidence)
+    category, confidence = max(votes, key=votes.__getitem__), sum(votes.values()) / len(chain)
+    return Track(name, np.concatenate(kept), np.concatenate(filled), category, confidence)

@@ -7,9 +7,12 @@ import numpy as np
 
 from apezoo.ethogram import Ethogram
 from apezoo.inference.description import ModelDescription
-from apezoo.inference.pipeline import BoxesSource, Pipeline
+from apezoo.inference.detecting import DetectorSource
+from apezoo.inference.finding import absolute
+from apezoo.inference.pipeline import Pipeline
 from apezoo.inference.predictor import Predictor
 from apezoo.inference.results import Predictions
+from apezoo.inference.sources import BoxesSource, choose_boxes
 from apezoo.model.recogniser import Recogniser
 from apezoo.zoo.cards import model_card
 from apezoo.zoo.catalogue import CARD
@@ -48,8 +51,7 @@ class Model:
     @property
     def predictor(self) -> Predictor:
         manifest = self.manifest
-        on_crops = manifest.input == "crops"
-        return Predictor(self.recogniser, on_crops, manifest.temperature, manifest.thresholds)
+        return Predictor(self.recogniser, manifest.temperature)
 
     @property
     def description(self) -> ModelDescription:
@@ -65,13 +67,21 @@ class Model:
             generated=origin.data == "generated",
         )
 
-    def predict(self, video: str | Path, boxes: BoxesSource = "auto") -> Predictions:
+    def predict(
+        self, video: str | Path, boxes: BoxesSource = "auto", *, detector: DetectorSource = None
+    ) -> Predictions:
         """Who did what, and when, in one video.
 
-        `boxes` is "auto" (animals are detected if the model was trained on crops), "none" or None
-        (whole frames), a file or folder of boxes, or a list of `Track`.
+        `boxes` is "auto" (animals are detected if the model was trained on crops), "detect",
+        "none" or None (whole frames), a file or folder of boxes, or a list of `Track`. `detector`
+        is a name, or a dict of `type` and options.
         """
-        return Pipeline(self.predictor, self.description).predict(Path(video), boxes)
+        path, described = absolute(video), self.description
+        choice = choose_boxes(boxes, detector, {path.name: path}).suiting(described.input)
+        found = choice.boxes_of(path.name, self.recogniser.compute)
+        return Predictions(
+            Pipeline(self.predictor, described).run(path.name, path, found), described
+        )
 
     def embed(self, video: str | Path, boxes: BoxesSource = None) -> np.ndarray:
         """[windows, width]: of whole frames, or with `boxes` as `predict` takes them."""

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from apezoo.inference.detector import Detections, Detector
+from apezoo.storage import fingerprint
 from apezoo_plugins.detectors._classes import ClassNames, kept_classes
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 # A narrow strip of video would otherwise be enlarged without bound.
 LONGEST_ASPECT = 2.0
+# Enlarging a thumbnail further adds time and no detail.
+MOST_ENLARGED = 4.0
 
 
 class Detr(Detector):
@@ -22,7 +25,8 @@ class Detr(Detector):
 
     Args:
         model: A Hub repository or a folder.
-        size: Frames are scaled until their shorter side has this many pixels.
+        size: Frames are scaled until their shorter side has this many pixels, but enlarged
+            at most four times.
         classes: The classes to follow. By default, those that may be animals.
     """
 
@@ -30,13 +34,18 @@ class Detr(Detector):
         self,
         *,
         model: str = "facebook/detr-resnet-50",
-        size: Annotated[int, Field(ge=64, le=1600)] = 480,
+        size: Annotated[int, Field(ge=64, le=1600)] = 400,
         classes: ClassNames | None = None,
     ) -> None:
         folder = Path(model).expanduser()
         self.model = str(folder.absolute()) if folder.is_dir() else model
         self.size = size
         self.classes = classes
+
+    def identity(self) -> object:
+        folder = Path(self.model)
+        files = sorted(folder.glob("[!.]*")) if folder.is_dir() else []
+        return [fingerprint(file) for file in files if file.is_file()]
 
     def load(self, compute: "Compute") -> None:
         # Imported here, so that a wrong option is refused without waiting for torch.
@@ -47,6 +56,7 @@ class Detr(Detector):
 
     def input_size(self, width: int, height: int) -> tuple[int, int]:
         scale = self.size / max(min(width, height), max(width, height) / LONGEST_ASPECT)
+        scale = min(scale, MOST_ENLARGED)
         return max(round(width * scale), 1), max(round(height * scale), 1)
 
     def detect(self, images: Sequence[np.ndarray]) -> list[Detections]:
