@@ -23,6 +23,9 @@ def _flattened(work: Callable[[Tensor], Tensor], clip: Tensor, axis: int) -> Ten
 class _FlatConv(nn.Conv3d):
     def forward(self, clip: Tensor) -> Tensor:
         weight, bias, stride, padding = self.weight, self.bias, self.stride, self.padding
+        if self.kernel_size == (1, 1, 1):
+            # oneDNN's own strided 1x1 kernel overruns a buffer in the backward pass on AVX2.
+            clip, stride = clip[..., :: stride[1], :: stride[2]], (1, 1, 1)
         if self.kernel_size[0] == 1:
             in_space = weight.squeeze(2), bias, stride[1:], padding[1:]
             return _flattened(lambda frames: F.conv2d(frames, *in_space), clip, 0)
@@ -41,7 +44,7 @@ def use_2d_kernels(backbone: Any) -> None:
     """Wherever a kernel is flat, since 2-D ones are much better tuned. No weight changes."""
     backbone.to(memory_format=torch.channels_last_3d)
     for module in backbone.modules():
-        if type(module) is nn.Conv3d:
+        if isinstance(module, nn.Conv3d):
             module.__class__ = _FlatConv
     pool = backbone.maxpool
     backbone.maxpool = _FlatPool(pool.kernel_size[1:], pool.stride[1:], pool.padding[1:])
