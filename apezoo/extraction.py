@@ -1,8 +1,10 @@
 """The Extractor interface: from frames and boxes to the pixels that a stream sees."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import CodeType
 from typing import ClassVar, NamedTuple
 
 import cv2
@@ -91,8 +93,19 @@ class Extractor:
     @property
     def key(self) -> object:
         settings = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return [type(self).__module__, type(self).__qualname__, self.version, settings]
+        key = [type(self).__module__, type(self).__qualname__, self.version, settings]
+        # In a notebook, a cell is edited and run again with no thought of `version`.
+        own = (vars(each).values() for each in type(self).__mro__ if each.__module__ == "__main__")
+        return key + [
+            _logic(m.__code__) for members in own for m in members if inspect.isfunction(m)
+        ]
 
     def key_for(self, video: Path) -> object:
         """The cache key for one video; add to it whatever else is read for that video."""
         return self.key
+
+
+def _logic(code: CodeType) -> object:
+    """What a function does, without the cell or line that it was written in."""
+    constants = [_logic(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
+    return [code.co_code.hex(), code.co_names, constants]

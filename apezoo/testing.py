@@ -270,8 +270,10 @@ def _check_module(
         torch.manual_seed(0)
         module = make().train()
         trained = [each for each in run(module, slice(None)) if each.requires_grad]
-        _require(trained, "its output must be joined to the graph")
-        torch.autograd.backward(trained, [_noise(*each.shape) for each in trained])
+        learns = any(each.requires_grad for each in module.parameters())
+        _require(trained or not learns, "its output must be joined to the graph")
+        if trained:
+            torch.autograd.backward(trained, [_noise(*each.shape) for each in trained])
         _require(_finite_gradients(module.parameters()), "its gradients must be finite")
         with torch.no_grad():
             outputs = list(run(module.eval(), slice(None)))

@@ -1,6 +1,7 @@
 """The record that a plugin gives for each thing it adds."""
 
 import pkgutil
+import re
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,6 +24,7 @@ KINDS = {
     "boxes": "boxes reader",
     "writers": "export format",
 }
+FILE_KINDS = ("models", "ethograms")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,15 @@ class Component:
             raise PluginError(
                 f"'{self.kind}' is no kind of component; {did_you_mean(self.kind, KINDS)}"
             )
+        # With a slash, a model's name could be taken for a repository or a folder.
+        if not (isinstance(self.name, str) and re.fullmatch(r"\w[\w.-]*", self.name)):
+            raise PluginError(
+                f"{self.name!r} cannot name a component; use letters, digits and hyphens."
+            )
+        if self.kind in FILE_KINDS:
+            if not isinstance(self.target, str | Path):
+                raise PluginError(f"The {self} must be a YAML file; give its path.")
+            object.__setattr__(self, "target", Path(self.target).expanduser().absolute())
 
     def __str__(self) -> str:
         return f"{KINDS[self.kind]} '{self.name}'"

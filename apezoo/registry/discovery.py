@@ -94,8 +94,6 @@ def find(kind: str, name: str) -> Component:
 
 def register(kind: str, name: str, target: str | Path | type, summary: str = "") -> None:
     """Add a component for this process alone, as from a notebook; a second call replaces it."""
-    if kind in ("models", "ethograms") and isinstance(target, str):
-        target = Path(target)
     if not summary and isinstance(target, type):
         summary = inspect.cleandoc(target.__doc__ or "").partition("\n")[0]
     component = Component(kind, name, target, summary, distribution=IN_PROCESS)

@@ -10,7 +10,7 @@ from huggingface_hub.utils import disable_progress_bars
 
 from apezoo.console import say
 from apezoo.errors import ApezooError, ConfigError, OutputError, WeightsError
-from apezoo.zoo.catalogue import CONFIG, REPOSITORY, Pin, is_model_folder
+from apezoo.zoo.catalogue import CONFIG, REPOSITORY, WEIGHTS, Pin, is_model_folder
 from apezoo.zoo.folder import FILES, read_manifest
 
 BRANCH = "main"
@@ -33,16 +33,21 @@ def download(repo: str, revision: str | None) -> Path:
     revision = revision or BRANCH
     try:
         api = huggingface_hub.HfApi()
-        commit = api.model_info(repo, revision=revision, timeout=PATIENCE_S).sha
+        info = api.model_info(repo, revision=revision, timeout=PATIENCE_S)
     except errors.RevisionNotFoundError:
         raise WeightsError(f"{repo} has no revision '{revision}'; check it on the Hub.") from None
     except Exception as error:
         return _from_cache(repo, revision, error)
+    if not {CONFIG, WEIGHTS} <= {file.rfilename for file in info.siblings or ()}:
+        raise WeightsError(
+            f"{repo} holds no apezoo model ({CONFIG} and {WEIGHTS}); check the name, or ask its "
+            "author to publish it again."
+        )
     try:
         # A model that would be refused is refused before its weights are fetched.
-        folder = _snapshot(repo, commit, [CONFIG])
+        folder = _snapshot(repo, info.sha, [CONFIG])
         read_manifest(folder)
-        _snapshot(repo, commit, FILES, bars=not is_model_folder(folder))
+        _snapshot(repo, info.sha, FILES, bars=not is_model_folder(folder))
     except ApezooError:
         raise
     except Exception as error:

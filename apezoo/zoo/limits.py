@@ -23,12 +23,13 @@ MAX_WORKING_BYTES = 2 << 30
 class Uninitialised(TorchFunctionMode):
     """Skips drawing random weights that are about to be replaced, which takes seconds."""
 
-    _DRAWS = frozenset({"uniform_", "normal_", "kaiming_uniform_", "trunc_normal_"})
+    # Not a tensor's own methods: trunc_normal_ calls those until the values are in range.
+    _DRAWS = (nn.init.uniform_, nn.init.normal_, nn.init.kaiming_uniform_)
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if getattr(func, "__name__", "") in self._DRAWS:
+        if func in self._DRAWS:
             return args[0] if args else kwargs["tensor"]
         return func(*args, **(kwargs or {}))
 

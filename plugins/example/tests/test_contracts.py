@@ -1,0 +1,9 @@
+from apezoo import testing
+
+
+def test_the_plugin_keeps_its_contracts():
+    testing.check_stream("difference", {"gain": 4})
+    testing.check_loss("poly")
+    testing.check_loss("poly", multi_label=True)
+    testing.check_ethogram("orangutan")
+    testing.check_recipe("orangutan-small")
