@@ -37,6 +37,7 @@ class Pair(NamedTuple):
 
     def equalised(self) -> tuple[np.ndarray, np.ndarray]:
         """Both as uint8, with as much contrast in the shadows as beside the lamp."""
+        # One level for both inflates speeds by up to a third, but loses fewer faint animals.
         middle = (self.before + self.after) / 2
         level = cv2.GaussianBlur(middle, (0, 0), 4)
         contrast = np.sqrt(cv2.GaussianBlur((middle - level) ** 2, (0, 0), 4))
