@@ -69,6 +69,17 @@ def test_the_overlay_plays_and_loops_within_the_bout(browser, surveyed):
     assert 2 <= browser.value(f"{VIDEO}.currentTime") < 3.9
 
 
+def test_zoom_enlarges_the_chosen_animal_within_the_picture(browser, surveyed):
+    browser.open(apezoo.report(surveyed)).press("j")
+    rectangles = "#stage, .box.chosen", "getBoundingClientRect().toJSON()"
+    _, before = browser.texts(*rectangles)
+    browser.press("f")
+    stage, box = browser.texts(*rectangles)
+    assert box["height"] == pytest.approx(0.8 * stage["height"], abs=1)
+    assert box["height"] > before["height"]
+    assert stage["left"] - 1 <= box["left"] < box["right"] <= stage["right"]
+
+
 def test_more_like_this_gives_the_order_of_the_search(browser, tmp_path):
     model, random = describe(), np.random.default_rng(0)
     # Close together and far from the origin, as a network's embeddings are.

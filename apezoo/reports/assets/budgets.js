@@ -42,7 +42,7 @@ function budgetTable(headings, rows) {
     const facts = [...first, duration(observed), shareText(reviewed, observed), stack];
     return [facts.map((fact) => h("td", {}, fact)), shares];
   };
-  const columns = names.map((name) => [swatch(name), words(name)]);
+  const columns = names.map((name) => [words(name), swatch(name)]);
   return table([...headings, "Observed", "Reviewed", "", ...columns], rows.map(cells));
 }
 

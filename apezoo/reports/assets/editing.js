@@ -7,9 +7,8 @@ function drawEditor() {
   const guesses = run?.likeliest?.map(([place, value]) => `${words(labels[place])} ${score(value)}`);
   fill($("selection"), [
     `${laneName(lane)}, ${clock(bout.start)}–${clock(bout.end)}: `,
-    h("b", {}, boutText(bout)),
-    bout.verdict ? ` (${bout.verdict})` : " (not reviewed)",
-    guesses && h("span", { className: "quiet" }, ` · model: ${guesses.join(", ")}`),
+    h("b", {}, boutText(bout), bout.verdict && ` (${bout.verdict})`),
+    guesses && h("span", { className: "quiet" }, ` Model: ${guesses.join(", ")}`),
   ]);
   const buttons = [...behaviours].map(([name, place]) => {
     const properties = {

@@ -22,6 +22,7 @@ function drawProgress() {
 }
 
 const togglePlaying = () => setPlaying(!view.playing);
+const toggleZoom = () => $("stage").classList.toggle("zoomed");
 const KEYS = {
   arrowdown: () => stepClip(1),
   arrowup: () => stepClip(-1),
@@ -32,6 +33,7 @@ const KEYS = {
   " ": togglePlaying,
   ",": () => choose(view.lane, view.time - 100),
   ".": () => choose(view.lane, view.time + 100),
+  f: toggleZoom,
   enter: confirmBout,
   a: confirmClip,
   x: excludeAnimal,
@@ -75,6 +77,7 @@ const CLICKS = {
   },
   more: showSimilar,
   play: togglePlaying,
+  zoom: toggleZoom,
   confirm: confirmBout,
   "confirm-clip": confirmClip,
   exclude: excludeAnimal,

@@ -125,6 +125,17 @@ function drawMoment() {
   }
   $("timeline").style.setProperty("--playhead", percent(view.time, clip.length));
   fill($("boxes"), clip.lanes.map((lane) => drawBox(lane, time)));
+  $("stage").style.setProperty("--zoom", zoomOn(boxOver(view.lane, time, time + 1)));
+}
+
+function zoomOn(box) {
+  if (!box) return "none";
+  const [left, top, right, bottom] = box.map((side, n) => side / view.clip.size[n % 2]);
+  const scale = Math.min(Math.max(0.8 / Math.max(right - left, bottom - top), 1), 6);
+  // The picture's edge stays outside the frame.
+  const reach = 0.5 - 0.5 / scale;
+  const shift = (middle) => percent(Math.min(Math.max(0.5 - middle, -reach), reach), 1);
+  return `scale(${scale}) translate(${shift((left + right) / 2)}, ${shift((top + bottom) / 2)})`;
 }
 
 function drawBox(lane, time) {
