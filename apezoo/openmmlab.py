@@ -3,13 +3,17 @@
 import sys
 import types
 import warnings
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from apezoo.errors import PluginError, WeightsError
 
@@ -48,16 +52,74 @@ class _Inert:
 
 
 def read_checkpoint(path: Path) -> dict[str, torch.Tensor]:
-    """The tensors of an OpenMMLab checkpoint, whose log history `weights_only` would refuse."""
+    """The tensors of an OpenMMLab checkpoint."""
+    content = _load(path)
+    tensors = content.get("state_dict", content)
+    return {key: value for key, value in tensors.items() if isinstance(value, torch.Tensor)}
+
+
+def checkpoint_meta(path: Path) -> dict[str, Any]:
+    """What a checkpoint says of itself, such as the names of its classes."""
+    meta = _load(path).get("meta")
+    return meta if isinstance(meta, dict) else {}
+
+
+def _load(path: Path) -> dict[str, Any]:
+    """Without its log history, which `weights_only` would refuse."""
     try:
         named = torch.serialization.get_unsafe_globals_in_checkpoint(path)
         # torch keeps one name for each allowed object, so each name needs a class of its own.
         stand_ins: list[Any] = [(type("Inert", (_Inert,), {}), name) for name in named]
         with torch.serialization.safe_globals(stand_ins):
-            content = torch.load(path, map_location="cpu", weights_only=True)
-        tensors = content.get("state_dict", content)
-        return {key: value for key, value in tensors.items() if isinstance(value, torch.Tensor)}
+            return {**torch.load(path, map_location="cpu", weights_only=True)}
     except Exception as error:
         raise WeightsError(
             f"{path} is not a readable checkpoint of plain tensors; download it again."
         ) from error
+
+
+@contextmanager
+def mmdet_scope() -> Iterator[None]:
+    """Within it mmdet can be imported and run, and configs' names mean its components."""
+    from mmengine import DefaultScope
+
+    # mmdet imports mmcv's compiled operators, which mmcv-lite lacks.
+    if not find_spec(name := "mmcv._ext"):
+        sys.modules[name] = _Operators(name)
+        sys.modules[name].__spec__ = ModuleSpec(name, None)
+    with warnings.catch_warnings(), DefaultScope.overwrite_default_scope("mmdet"):
+        # It warns of deprecated torch features, and of weights that we load ourselves.
+        warnings.simplefilter("ignore")
+        import_module("mmdet.apis")
+        yield
+
+
+class _Operators(types.ModuleType):
+    """The operators that the usual detectors need for inference, from torchvision."""
+
+    @staticmethod
+    def nms(boxes: Tensor, scores: Tensor, iou_threshold: float, offset: int) -> Tensor:
+        from torchvision.ops import nms
+
+        return nms(boxes + boxes.new_tensor([0, 0, offset, offset]), scores, iou_threshold)
+
+    @staticmethod
+    def roi_align_forward(maps: Tensor, rois: Tensor, out: Tensor, *_: Tensor, **how: Any) -> None:
+        from torchvision.ops import roi_align
+
+        if how["pool_mode"] == 0:
+            _lacking("roi_align by maximum")
+        scaling = how["spatial_scale"], how["sampling_ratio"], how["aligned"]
+        out.copy_(roi_align(maps, rois, out.shape[2:], *scaling))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return partial(_lacking, name)
+
+
+def _lacking(operator: str, *_: object, **__: object) -> None:
+    raise PluginError(
+        f"This detector needs mmcv's compiled operator {operator}; choose another detector, or "
+        "replace mmcv-lite with a build of mmcv 2.1.0."
+    )

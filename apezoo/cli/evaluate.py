@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from apezoo.cli import _shared as shared
+from apezoo.cli._detecting import detector_from, detector_options
 
 
 @click.command()
@@ -16,6 +17,13 @@ from apezoo.cli import _shared as shared
     type=click.Choice(["train", "validation", "test", "all"]),
 )
 @click.option("--out", type=shared.PATH, help="A folder for metrics.json and plots.")
+@click.option(
+    "--boxes",
+    default="given",
+    metavar="given|detect|FILE",
+    help="Also score on a detector's boxes, or on those in a file, and report both.",
+)
+@detector_options
 @shared.ethogram_option
 @shared.reading_options
 @shared.device_option
@@ -28,6 +36,8 @@ def command(
     device: str,
     precision: str,
     as_json: bool,
+    detector: str | None,
+    detector_settings: tuple[str, ...],
     **options: Any,
 ) -> None:
     """Score a model on labelled video.
@@ -39,7 +49,7 @@ def command(
     from apezoo.zoo.loading import load
 
     loaded = load(model, device=device, precision=precision, ethogram=ethogram)
-    metrics = evaluate(loaded, data, **options)
+    metrics = evaluate(loaded, data, detector=detector_from(detector, detector_settings), **options)
     if as_json:
         shared.print_json(metrics)
     else:

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from apezoo.cli._detecting import scheduler_option
 from apezoo.cli._shared import data_option, ethogram_option, reading_options, set_option
 
 
@@ -12,6 +13,7 @@ from apezoo.cli._shared import data_option, ethogram_option, reading_options, se
 @set_option
 @ethogram_option
 @reading_options
+@scheduler_option
 def command(recipe: str, data: Path, **options: Any) -> None:
     """Fill the flow, IUV and feature caches ahead of training.
 

@@ -74,6 +74,11 @@ def cut_windows(
     ]
 
 
+def following(window: Window, track: Track, info: VideoInfo, sampling: Sampling) -> Window:
+    """The same frames, cropped to this track."""
+    return _window(info, sampling, info.times[window.frames], (window.start_s, window.end_s), track)
+
+
 def _window(
     info: VideoInfo,
     sampling: Sampling,

@@ -22,6 +22,7 @@ def describe(metrics: Mapping[str, Any]) -> str:
     paragraphs: list[Sequence[str | None]] = [
         [_heading(metrics, unit), metrics.get("sampling")],
         _overall(metrics),
+        _detected(metrics, unit),
         _per_class(metrics, unit),
         _remarks(metrics, unit),
     ]
@@ -58,6 +59,14 @@ def _overall(metrics: Mapping[str, Any]) -> list[str]:
             cells = [_percent(values.get(key), bounds.get(key)) for values, bounds in columns]
             rows.append([title, *cells, protocol])
     return _table(rows)
+
+
+def _detected(metrics: Mapping[str, Any], unit: str) -> list[str]:
+    if not (detected := metrics.get("detected")):
+        return []
+    source = "the file" if detected["boxes"] == "file" else f"the detector {detected['boxes']}"
+    found = f"an animal was found in {detected['found']:.1%} of {unit}; the rest count as wrong"
+    return [f"On boxes from {source}, {found}.", *_overall(detected)]
 
 
 def _per_class(metrics: Mapping[str, Any], unit: str) -> list[str]:

@@ -11,6 +11,9 @@ from apezoo.data.tracks import Track
 from apezoo.data.video import VIDEO_SUFFIXES, VideoInfo
 from apezoo.errors import DataError, some
 
+# The share of the boxes that may lie beyond a video before they count as another's.
+MOST_ASTRAY = 0.5
+
 
 class Boxes(ABC):
     """One video's boxes. It is picklable."""
@@ -55,6 +58,13 @@ class Listed(Boxes):
 
     def tracks(self, info: VideoInfo) -> Sequence[Track]:
         return self.listed
+
+
+def made_for_another(info: VideoInfo) -> str:
+    return (
+        f"Most boxes lie outside {info.path.name}, which has {info.frames} frames of "
+        f"{info.width}x{info.height}; give the boxes that were made for this file."
+    )
 
 
 def read_boxes(path: Path, videos: Mapping[str, Path]) -> dict[str, Boxes]:

@@ -22,11 +22,12 @@ import distributed
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-KEPT_DYING = "Every worker that took this video died; give them more memory, or leave it out."
 _unpacking = threading.Lock()
 
 
 class Cluster:
+    KEPT_DYING = "Every worker that took this video died; give them more memory, or leave it out."
+
     def __init__(self, client: distributed.Client) -> None:
         self.client = client
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from itertools import pairwise
 from math import ceil
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ import cv2
 import numpy as np
 from pydantic import Field
 
+from apezoo import registry
 from apezoo.config.spec import Part
 from apezoo.config.validation import validate
 from apezoo.data.tracks import Track
@@ -43,12 +45,16 @@ class Detecting(Part):
     type: Annotated[str, Field(max_length=100)] = "detr"
     every_s: Annotated[float, Field(ge=0, le=60)] = 1.0
     """Seconds between examined frames, where nothing sudden happens; 0 examines every frame."""
-    threshold: Annotated[float, Field(gt=0, le=1)] = 0.7
-    """A box this sure starts a track."""
+    threshold: Annotated[float, Field(gt=0, le=1)] = Detector.threshold
+    """A box this sure starts a track. Each detector has its own default."""
 
     @classmethod
     def of(cls, source: DetectorSource) -> "Detecting":
-        return validate(cls, source or {}, "the detector's options").resolved("detectors")
+        given = validate(cls, source or {}, "the detector's options")
+        if "threshold" not in given.model_fields_set:
+            own = registry.find("detectors", given.type).load().threshold
+            given = given.model_copy(update={"threshold": own})
+        return given.resolved("detectors")
 
     def settings(self) -> dict[str, Any]:
         """Everything that decides the boxes."""
@@ -66,16 +72,17 @@ class DetectedBoxes(Boxes):
     def __init__(self, detecting: Detecting, compute: Compute) -> None:
         self.detecting = detecting
         self.compute = compute
-        self.settings = detecting.settings()
+        self._bare: Detector = detecting.build("detectors")
+        self._options = digest(detecting.options, self._bare.identity())
 
     @property
     def detector(self) -> Detector:
         """Loaded once in each process, however many videos or calls there are."""
-        bare = self.detecting.build("detectors")
-        key = type(bare), digest(self.detecting.options, self.settings.get("files")), self.compute
+        key = type(self._bare), self._options, self.compute
         with _loading:
             if key not in _last_loaded:
                 _last_loaded.clear()
+                bare = deepcopy(self._bare)
                 try:
                     bare.load(self.compute)
                 except ApezooError:

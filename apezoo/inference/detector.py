@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,9 @@ class Detector(ABC):
 
     The constructor neither downloads nor reads files, and what it makes is picklable.
     """
+
+    threshold: ClassVar[float] = 0.5
+    """The confidence from which a box starts a track, unless the user sets another."""
 
     def identity(self) -> object:
         """Whatever decides its boxes beside its options, such as a hash of a file."""

@@ -10,13 +10,10 @@ from apezoo.data.tracks import Track
 from apezoo.data.video import VideoInfo, probe
 from apezoo.errors import DataError
 from apezoo.inference.bouts import find_bouts
-from apezoo.inference.boxes import Boxes
+from apezoo.inference.boxes import MOST_ASTRAY, Boxes, made_for_another
 from apezoo.inference.description import ModelDescription
 from apezoo.inference.predictor import Predictor, ScoredWindows
 from apezoo.inference.record import Status, VideoResult, track_arrays
-
-# The share of a track's boxes that may lie beyond the video before they count as another's.
-MOST_ASTRAY = 0.5
 
 
 @dataclass(frozen=True)
@@ -88,8 +85,5 @@ def tracks_within(info: VideoInfo, tracks: Sequence[Track]) -> list[Track]:
         if seen.any():
             kept.append(replace(track, id=str(track.id), frames=frames[seen], boxes=boxes[seen]))
     if astray > MOST_ASTRAY * total:
-        raise DataError(
-            f"Most boxes lie outside {info.path.name}, which has {info.frames} frames of "
-            f"{info.width}x{info.height}; give the boxes that were made for this file."
-        )
+        raise DataError(made_for_another(info))
     return kept

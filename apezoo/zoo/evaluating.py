@@ -1,6 +1,7 @@
 """`apezoo.evaluate`."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ from apezoo.evaluation.exposure import exposure
 from apezoo.evaluation.metrics import measure
 from apezoo.evaluation.scored import Scored
 from apezoo.evaluation.scoring import score
+from apezoo.inference.detecting import DetectorSource
+from apezoo.inference.rescoring import rescore
+from apezoo.inference.sources import choose_boxes
 from apezoo.storage import write_json
 from apezoo.zoo.loading import load
 from apezoo.zoo.model import Model
@@ -31,9 +35,17 @@ def evaluate(
     *,
     split: str = "test",
     out: str | Path | None = None,
+    boxes: str | Path = "given",
+    detector: DetectorSource = None,
     **reading: Any,
 ) -> dict[str, Any]:
-    """Score a model on one split of labelled data, or on `all`. `out` gets metrics and plots."""
+    """Score a model on one split of labelled data, or on `all`. `out` gets metrics and plots.
+
+    With `boxes` as "detect" or a file, the same samples are scored again on those boxes, and
+    those metrics are under "detected".
+    """
+    if boxes in ("auto", "none"):
+        raise ConfigError(f"For boxes to evaluate on, give given, detect or a file, not {boxes}.")
     if split not in (*SPLITS, "all"):
         raise ConfigError(f"There is no split '{split}'; choose train, validation, test or all.")
     if out is not None and (Path(out) / "model").exists():
@@ -49,12 +61,21 @@ def evaluate(
             f"The {split} split has nothing to score under the {sampling.name} protocol; "
             "choose another --split."
         )
+    choice = None
+    if boxes != "given" or detector:
+        videos = {footage.video.name: footage.info.path.absolute() for footage in footages}
+        choice = choose_boxes("detect" if boxes == "given" else boxes, detector, videos)
     apply_focus(footages, sampling)
     inputs = Inputs(model.recogniser)
     jobs = [inputs.of(footage, mirror=False) for footage in footages]
     inputs.fill(jobs)
     windows = Windows(jobs, inputs.extractors, model.labels)
     scored, metrics = assess(model, annotations, windows, split, inputs.faults(jobs))
+    if choice is not None:
+        boxes_of = partial(choice.boxes_of, compute=model.recogniser.compute)
+        found = rescore(model.predictor, footages, boxes_of, scored, _shares(model, scored))
+        source = choice.detecting.type if choice.detecting else "file"
+        metrics["detected"] = {"boxes": source, **found}
     if out is not None:
         draw(model, None, scored, metrics, Path(out) / "plots")
         write_json(Path(out) / "metrics.json", metrics)

@@ -92,10 +92,8 @@ def _run(
     def results_of(tasks: Sequence[Task]) -> Iterable[VideoResult]:
         if cluster is None:
             return map(partial(attempt, pipeline), tasks)
-        from apezoo.inference.cluster import KEPT_DYING
-
         prepare = partial(_on_worker, pipeline, compute)
-        return cluster.map(prepare, tasks, lambda task: task.failed(KEPT_DYING))
+        return cluster.map(prepare, tasks, lambda task: task.failed(cluster.KEPT_DYING))
 
     settings = {"method": METHOD, "model": _model_key(model), "precision": compute.precision}
     run = Run(root=str(videos.root), model=pipeline.model, settings=settings | choice.settings())

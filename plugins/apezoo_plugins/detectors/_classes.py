@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from apezoo.errors import ConfigError, did_you_mean
 from apezoo.ethogram import label_key
+from apezoo.inference.detector import Detections
 
 # A detector that knows no ape calls one by any of these names.
 APE_LIKE = frozenset(
@@ -37,3 +38,15 @@ def kept_classes(names: Sequence[str], asked: Sequence[str] | None) -> np.ndarra
     else:
         wanted = set(keys) - NOT_ANIMALS or set(keys)
     return np.flatnonzero([key in wanted for key in keys])
+
+
+def of_classes(
+    boxes: np.ndarray,
+    scores: np.ndarray,
+    labels: np.ndarray,
+    names: Sequence[str],
+    kept: np.ndarray,
+) -> Detections:
+    """The boxes whose labels, which are places in `names`, are among `kept`."""
+    wanted = np.isin(labels, kept)
+    return Detections(boxes[wanted], scores[wanted], [names[label] for label in labels[wanted]])

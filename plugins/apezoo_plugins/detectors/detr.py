@@ -30,6 +30,8 @@ class Detr(Detector):
         classes: The classes to follow. By default, those that may be animals.
     """
 
+    threshold = 0.7
+
     def __init__(
         self,
         *,

@@ -13,6 +13,8 @@ READERS = [
     ("panaf500", "panaf500:PanAf500", "Boxes and behaviours by frame, in PanAf500's layout"),
 ]
 BOXES = [
+    ("megadetector", "megadetector_boxes:MegaDetectorBoxes", "MegaDetector's JSON for videos"),
+    ("mot", "mot_boxes:MotBoxes", "A MOT text file, or a folder with one for each video"),
     ("panaf", "panaf_boxes:PanAfBoxes", "A PanAf500 annotation file, or a folder of them"),
 ]
 WRITERS = [
