@@ -25,6 +25,8 @@ LONG_SIDE = (640, 1280)
 TICK = Fraction(1, 90_000)
 DARK = "#1c1c1c"
 
+Place = tuple[int, int, int, int]
+
 
 class Overlays(NamedTuple):
     files: list[Path]
@@ -62,9 +64,15 @@ def write_overlays(results: Results) -> Overlays:
     return overlays
 
 
+def is_replaced(video: VideoResult) -> bool:
+    """Whether another file has taken its name, as when the next card is mounted in its place."""
+    return video.path.is_file() and video.origin.size not in (0, video.path.stat().st_size)
+
+
 def probe_unchanged(video: VideoResult) -> VideoInfo:
     info = probe(video.path)
-    if (info.frames, info.width, info.height) != (video.frames, video.width, video.height):
+    shape = video.frames, video.width, video.height
+    if is_replaced(video) or (info.frames, info.width, info.height) != shape:
         raise VideoError(f"{video.path.name} has changed; run `apezoo predict` again.")
     return info
 
@@ -113,33 +121,53 @@ def _drawn(
         for n in now:
             text = f"{labels[bouts.classes[n]].replace('_', ' ')} {bouts.scores[n]:.2f}"
             doing.setdefault(int(bouts.tracks[n]), []).append((text, colour_of(bouts.classes[n])))
-        blocks = [((0.0, 0.0), doing.get(-1, []))]
+        small = points * 4 // 5
+        clock = f"{info.times[frame]:.1f} s  {caveat(model)}".strip()
+        blocks = [((0.0, float(size[1])), [(clock, DARK)], small, False)]
+        blocks.append(((0.0, 0.0), doing.get(-1, []), points, False))
         for place in np.flatnonzero((spans[:, 0] <= frame) & (frame <= spans[:, 1])):
             track = video.tracks[place]
             if track.frames[at := np.searchsorted(track.frames, frame)] != frame:
                 continue
-            box = (track.boxes[at] * scale).tolist()
+            left, top, _, bottom = box = (track.boxes[at] * scale).tolist()
             (text, colour), *others = doing.get(int(place), [("", DARK)])
             ImageDraw.Draw(image).rectangle(box, outline=colour, width=points // 6)
-            blocks.append(((box[0], box[1]), [(f"#{track.id} {text}".strip(), colour), *others]))
-            _stamp(image, (box[0], box[3]), [(evidence_for(track), DARK)], points * 4 // 5)
-        for corner, lines in blocks:
-            _stamp(image, corner, lines, points)
-        clock = f"{info.times[frame]:.1f} s  {caveat(model)}".strip()
-        _stamp(image, (0, size[1]), [(clock, DARK)], points * 4 // 5)
+            lines = [(f"#{track.id} {text}".strip(), colour), *others]
+            blocks.append(((left, top), lines, points, True))
+            if evidence := evidence_for(track):
+                blocks.append(((left, bottom), [(f"#{track.id} {evidence}", DARK)], small, False))
+        taken: list[Place] = []
+        for corner, lines, size_in_points, upwards in blocks:
+            for text, colour in lines:
+                _stamp(image, _caption(text, colour, size_in_points), corner, upwards, taken)
         yield image
 
 
 def _stamp(
-    image: Image.Image, corner: tuple[float, float], lines: list[tuple[str, str]], points: int
+    image: Image.Image,
+    caption: Image.Image,
+    corner: tuple[float, float],
+    upwards: bool,
+    taken: list[Place],
 ) -> None:
-    """Captions stacked on a bottom left corner, and moved inside the picture if need be."""
-    captions = [_caption(text, colour, points) for text, colour in lines if text]
-    tall = sum(caption.height for caption in captions)
-    top = max(min(round(corner[1]), image.height) - tall, 0)
-    for caption in captions:
-        image.paste(caption, (max(min(round(corner[0]), image.width - caption.width), 0), top))
-        top += caption.height
+    """Above or below a corner, inside the picture, and clear of the places that are `taken`."""
+    left = max(min(round(corner[0]), image.width - caption.width), 0)
+    lowest = max(image.height - caption.height, 0)
+    wanted = min(max(round(corner[1]) - upwards * caption.height, 0), lowest)
+    rivals = [(top, bottom) for a, top, b, bottom in taken if a < left + caption.width and left < b]
+    free = [
+        y
+        for y in (wanted, *(y for top, bottom in rivals for y in (top - caption.height, bottom)))
+        if 0 <= y <= lowest and not any(a < y + caption.height and y < b for a, b in rivals)
+    ]
+    # Away from the animal if there is room, so as not to hide it.
+    top = min(
+        free,
+        key=lambda y: (y != wanted and (y < wanted) != upwards, abs(y - wanted)),
+        default=wanted,
+    )
+    image.paste(caption, (left, top))
+    taken.append((left, top, left + caption.width, top + caption.height))
 
 
 @lru_cache(256)

@@ -14,7 +14,7 @@ from apezoo.errors import ConfigError
 from apezoo.inference.results import Results
 from apezoo.reports.clips import Clip, add_rarity, describe_clip
 from apezoo.reports.corrections import correction_files, read_corrections
-from apezoo.reports.overlay import has_overlay, overlay_file
+from apezoo.reports.overlay import has_overlay, is_replaced, overlay_file
 from apezoo.reports.similarity import mean_direction, sketch
 from apezoo.reports.stills import add_stills
 from apezoo.reports.wording import caveats, colour_of
@@ -72,6 +72,8 @@ def _read_clips(results: Results) -> tuple[list[Clip], np.ndarray]:
     clips, directions = [], []
     for video in progress(results, "Reading results", unit="video"):
         clips.append(clip := describe_clip(video, results.model))
+        if is_replaced(video):
+            clip["replaced"] = True
         if has_overlay(results, video.name):
             clip["overlay"] = (
                 overlay_file(results, video.name).relative_to(results.folder).as_posix()

@@ -68,6 +68,16 @@ def test_a_changed_or_missing_video_gets_no_overlay(results):
     assert "There is no video" in fault
 
 
+def test_captions_of_a_crowd_do_not_cover_each_other(results):
+    crowd = [(walker(str(n), 0, 8, (20, 24, 50, 44)), sure_of(n)) for n in range(3)]
+    video = scored(results.root, "Taï/é 1.mkv", results.model, crowd)
+    (file,), _ = write_overlays(store(results.folder, results.root, results.model, [video]))
+    ((_, image),) = Decoder(probe(file)).images([0])
+    above = image[:230].astype(int)
+    for n in range(3):
+        assert (np.abs(above - ImageColor.getrgb(colour_of(n))).max(2) < 45).sum() > 100
+
+
 def test_no_two_videos_share_an_overlay(results):
     names = ["a.mp4", "a.MP4", "a.avi", "a.avi.mp4", "a.mp4.mp4"]
     assert len({overlay_file(results, name) for name in names}) == len(names)

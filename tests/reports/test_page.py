@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -60,6 +61,7 @@ def test_a_page_that_is_sent_on_alone_keeps_its_pictures(browser, surveyed, tmp_
 
 def test_the_overlay_plays_and_loops_within_the_bout(browser, surveyed):
     write_overlays(surveyed)
+    (surveyed.root / "north/tool.mp4").write_bytes(b"no browser plays this")
     browser.open(apezoo.report(surveyed))
     browser.until(f"{VIDEO}.videoWidth == 640")
     assert browser.value(f"{VIDEO}.currentSrc").endswith("/out/overlays/north/tool.mp4")
@@ -67,6 +69,16 @@ def test_the_overlay_plays_and_loops_within_the_bout(browser, surveyed):
     browser.press(Keys.SPACE)
     browser.until(f"window.loops > 1 && {VIDEO}.getVideoPlaybackQuality().totalVideoFrames > 5")
     assert 2 <= browser.value(f"{VIDEO}.currentTime") < 3.9
+
+
+def test_another_file_under_a_videos_name_is_not_shown(browser, surveyed):
+    video = surveyed["north/tool.mp4"]
+    longer = replace(video.origin, size=video.path.stat().st_size + 1)
+    store(surveyed.folder, surveyed.root, surveyed.model, [replace(video, origin=longer)])
+    browser.open(apezoo.report(surveyed))
+    assert browser.text("#clip-note") == "No picture: another file has taken this video's name."
+    browser.press("j")
+    browser.until(f"{VIDEO}.videoWidth == 32")
 
 
 def test_zoom_enlarges_the_chosen_animal_within_the_picture(browser, surveyed):

@@ -80,6 +80,16 @@ def test_the_browser_keeps_corrections_through_a_new_page(browser, surveyed):
     assert open_pair(browser, surveyed).texts(".bout") == ["✓ tool use", "sitting", "sitting"]
 
 
+def test_a_browser_that_cannot_store_says_so_and_still_downloads(browser, surveyed, tmp_path):
+    command = browser.driver.execute_cdp_cmd
+    script = command("Page.addScriptToEvaluateOnNewDocument", {"source": "delete window.indexedDB"})
+    open_pair(browser, surveyed).press(Keys.RIGHT, "3")
+    command("Page.removeScriptToEvaluateOnNewDocument", script)
+    assert browser.texts("#unsaved", "hidden") == [False]
+    file = browser.download("#download", tmp_path / "c.csv")
+    assert labelled(file) == [("north/pair.mp4", "1", 3, 4, "tool_use")]
+
+
 def test_tables_merge_by_time_and_are_never_rewritten(browser, surveyed, tmp_path):
     open_pair(browser, surveyed).press("3", "3")
     first = browser.download("#download", surveyed.folder / "corrections.csv")

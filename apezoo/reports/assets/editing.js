@@ -8,7 +8,7 @@ function drawEditor() {
   fill($("selection"), [
     `${laneName(lane)}, ${clock(bout.start)}–${clock(bout.end)}: `,
     h("b", {}, boutText(bout), bout.verdict && ` (${bout.verdict})`),
-    guesses && h("span", { className: "quiet" }, ` Model: ${guesses.join(", ")}`),
+    guesses && h("span", { className: "quiet" }, " The model's scores:", guesses.map((guess) => h("span", {}, ` ${guess}`))),
   ]);
   const buttons = [...behaviours].map(([name, place]) => {
     const properties = {

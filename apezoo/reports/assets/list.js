@@ -61,7 +61,7 @@ function card(clip) {
     h("span", {}, boutsOf(lane).slice(0, 200).map((bout) => h("i", { style: boutStyle(bout, clip) }))),
   );
   const tracks = clip.lanes.filter((lane) => lane.path).length;
-  const facts = [tracks && count(tracks, "track"), clip.status === "partial" && "damaged"];
+  const facts = [clip.status === "partial" && " · damaged", tracks > 1 && ` · ${tracks} tracks`];
   const properties = {
     className: clip.stills ? "card" : "card bare",
     title: clip.name,
@@ -72,8 +72,8 @@ function card(clip) {
   return h("button", properties, [
     clip.stills && h("img", { src: picture(clip.stills[0]), alt: "", loading: "lazy" }),
     h("span", { className: "strips" }, strips),
-    h("span", {}, h("b", {}, reason(clip)), h("span", { className: "quiet" }, facts.map((fact) => fact && ` · ${fact}`))),
-    h("span", {}, clip.name.split("/").at(-1)),
+    h("span", {}, h("b", {}, reason(clip))),
+    h("span", {}, clip.name.split("/").at(-1), h("span", { className: "quiet" }, facts)),
     h("span", { className: "quiet" }, cameraName(clip.camera)),
     hasLabels(clip) && h("span", { className: "tick" }, isFinished(clip) ? "✓ done" : "begun"),
   ]);

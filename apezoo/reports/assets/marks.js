@@ -1,7 +1,7 @@
 // A lane is one animal's timeline. The model's runs lie underneath, and a reviewer's marks on top.
 // A mark names footage, times and a box, never a run, so it outlives the results it was made on.
 
-const LEAST_OVERLAP = 0.3;
+const LEAST_OVERLAP = 0.6;
 const SHORTEST_ROW = 1000;
 
 const clipsByName = new Map(clips.map((clip) => [clip.name, clip]));
@@ -99,8 +99,11 @@ function clipOf(mark) {
 function laneOf(clip, mark) {
   const fit = (lane) => {
     if (!lane.path || !lane.runs.some((run) => run.start < mark.end && mark.start < run.end)) return 0;
+    // A box that was made from this very track has its sides, whatever was cut from the mark since.
+    const hasSide = (side, n) => lane.path.some((piece) => piece[n + 1] === side);
+    if (lane.id === mark.track && mark.box.every(hasSide)) return 2;
     const shared = overlap(mark.box, boxOver(lane, mark.start, mark.end));
-    return shared < LEAST_OVERLAP ? 0 : shared + (lane.id === mark.track ? 0.25 : 0);
+    return shared < LEAST_OVERLAP ? 0 : shared;
   };
   let id = mark.track;
   if (mark.box) {

@@ -32,9 +32,10 @@ function openClip(clip, lane, time) {
   if (clip !== view.clip) {
     const address = (path) => path.toWellFormed().split("/").map(encodeURIComponent).join("/");
     const original = `${data.rootUrl}/${address(clip.name)}`;
-    Object.assign(view, { clip, playable: false, failed: false });
-    view.sources = clip.overlay ? [address(clip.overlay), original] : [original];
-    video.src = view.sources[0];
+    view.clip = clip;
+    // The original comes first: it has sound, and no labels that a correction would contradict.
+    view.sources = [!clip.replaced && original, clip.overlay && address(clip.overlay)].filter(Boolean);
+    loadSource();
     $("clip-name").textContent = clip.name;
     $("stage").style.setProperty("--shape", clip.size[0] / clip.size[1]);
     $("more").disabled = clip.sketch === undefined;
@@ -43,11 +44,16 @@ function openClip(clip, lane, time) {
   markCurrentCard();
 }
 
+function loadSource() {
+  Object.assign(view, { playable: false, failed: !view.sources.length });
+  if (view.failed) video.removeAttribute("src");
+  else video.src = view.sources[0];
+  video.load();
+}
+
 function nextSource() {
   view.sources.shift();
-  if (view.sources.length) video.src = view.sources[0];
-  else view.failed = true;
-  view.playable = false;
+  loadSource();
   drawPlayer();
 }
 
@@ -99,13 +105,15 @@ function choose(lane, time) {
 function drawPlayer() {
   const { clip, playable, failed, playing } = view;
   const stills = clip.stills ? "Stills only" : "No picture";
-  const cure = `${stills}: this browser cannot play or find the file. Add --overlay to apezoo report.`;
+  const cure = clip.replaced
+    ? `${stills}: another file has taken this video's name.`
+    : `${stills}: this browser cannot play or find the file. Add --overlay to apezoo report.`;
   $("clip-note").textContent = [clip.message, failed && cure].filter(Boolean).join(" ");
   $("play").firstChild.textContent = playing && playable ? "Pause " : "Play ";
   $("play").disabled = failed;
   video.hidden = !playable;
   $("still").hidden = playable || !clip.stills;
-  $("boxes").classList.toggle("drawn", playable && view.sources.length > 1);
+  $("boxes").classList.toggle("drawn", playable && Boolean(clip.overlay) && view.sources.length === 1);
   drawMoment();
 }
 
