@@ -69,7 +69,8 @@ def report(
 
 
 def _read_clips(results: Results) -> tuple[list[Clip], np.ndarray]:
-    clips, directions = [], []
+    clips: list[Clip] = []
+    directions: list[np.ndarray] = []
     for video in progress(results, "Reading results", unit="video"):
         clips.append(clip := describe_clip(video, results.model))
         if is_replaced(video):
