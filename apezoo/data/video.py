@@ -122,6 +122,8 @@ def probe(path: Path) -> VideoInfo:
         if first.pts in ticks:
             # Frames before the first key frame of a cut recording cannot be decoded.
             ticks = ticks[ticks >= first.pts] if _has_true_stamps(container) else ticks
+        if not broken_off and _is_cut_short(path, container, stream, int(ticks[-1])):
+            damage, broken_off = "the file breaks off", True
         if broken_off:
             # The last frames are stored out of order, so missing ones may belong between them.
             ticks = ticks[: max(len(ticks) - stream.codec_context.reorder_depth, 1)]
@@ -131,6 +133,17 @@ def probe(path: Path) -> VideoInfo:
         turned = round(first.rotation / 90) % 2
         width, height = (first.height, first.width) if turned else (first.width, first.height)
         return VideoInfo(path, width, height, times, ticks, _rate(times, stream), damage)
+
+
+def _is_cut_short(path: Path, container: Any, stream: Any, last_stamp: int) -> bool:
+    """A file that ends between two frames, or within its sound, gives no error when it is read."""
+    size = path.stat().st_size
+    if container.format.name == "avi":
+        with path.open("rb") as file:
+            declared = int.from_bytes(file.read(8)[4:], "little")
+        return declared > size and last_stamp + 1 < stream.frames
+    entries = stream.index_entries
+    return len(entries) > 0 and entries[len(entries) - 1].pos >= size
 
 
 def _has_true_stamps(container: Any) -> bool:
@@ -153,10 +166,11 @@ def _rate(times: np.ndarray, stream: Any) -> float:
 
 
 def _check_limits(path: Path, container: Any, stream: Any) -> None:
-    if max(stream.width, stream.height) > MAX_SIDE:
+    width, height = stream.codec_context.width, stream.codec_context.height
+    if max(width, height) > MAX_SIDE:
         raise VideoError(
-            f"{path.name} is {stream.width}x{stream.height}, over the limit of {MAX_SIDE} pixels "
-            "a side; scale it down."
+            f"{path.name} is {width}x{height}, over the limit of {MAX_SIDE} pixels a side; "
+            "scale it down."
         )
     if (container.duration or 0) / av.time_base > MAX_HOURS * 3600:
         raise _too_long(path)
@@ -192,7 +206,7 @@ class Decoder:
         """Upright RGB for each of these rising frame numbers; a neighbour stands in if lost."""
         reformatter = av.video.reformatter.VideoReformatter()
         with _opened(self.info.path) as (container, stream):
-            stream.thread_type = "SLICE"
+            stream.codec_context.thread_type = "SLICE"
             seekable = container.format.name.startswith(SEEKABLE_FORMATS)
             pictures = self._pictures(container, stream)
             position, picture = -1, None
