@@ -58,7 +58,7 @@ def trial(recipe: str, settings: dict, data: Path) -> dict:
     planned = plan(load_recipe(recipe, BUDGET | settings), data, None, {})
     prepared = prepare(planned, choose_compute())
     with tempfile.TemporaryDirectory() as folder:
-        fit(prepared, planned.recipe.train, Path(folder, "checkpoint"))
+        fit(prepared, planned.recipe.train, Path(folder, "checkpoint.pt"))
     shares = prepared.windows["train"].targets.mean(0).tolist()
     scored = score(prepared.recogniser, prepared.windows["test"])
     return measure(scored, train_shares=shares, intervals=False)

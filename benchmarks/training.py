@@ -109,7 +109,7 @@ def compare_epoch(prepared: Prepared, settings: object, folder: Path) -> None:
         default_scope="mmaction",
     )
     stock = run(runner.train)
-    ours = run(lambda: fit(prepared, settings, folder / "checkpoint"))
+    ours = run(lambda: fit(prepared, settings, folder / "checkpoint.pt"))
     reach = 1 if choose_compute().precision == "fp32" else 2.5
     compare("epoch", stock, ours, reach, f"{len(loader)} steps of {BATCH} windows")
 

@@ -45,6 +45,8 @@ def exposure(
             "None of the model's training videos is in this data; whether its cameras were the "
             "same cannot be told."
         )
+    elif len(groups) == 1:
+        summary = f"This camera (group) was {'' if seen else 'not '}seen in training."
     elif seen:
         summary = f"{seen} of these {len(groups)} cameras (groups) were seen in training."
     else:
