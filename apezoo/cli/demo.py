@@ -9,7 +9,7 @@ All of this footage is generated, so the model knows nothing about real apes.
 The footage, the model and its plots are in {out}.
 
 On your own video:
-  apezoo predict xclip-zero-shot VIDEOS --out results    a first pass, with no labels
+  apezoo predict xclip-zero-shot VIDEOS --out sorted      a first pass, with no labels
   apezoo check labels.csv                                 see how your labels or BORIS file are read
   apezoo train quick --data labels.csv --out run          train on them
   apezoo predict run/model VIDEOS --out results           who did what, when

@@ -15,8 +15,8 @@ RECIPE = "triple-small"
 SETTINGS = {
     # The generator's own part maps stand in for DensePose, whose checkpoint is a download.
     "streams.densepose.source": "files",
-    "train.epochs": 14,
-    "train.validate_every": 7,
+    "train.epochs": 8,
+    "train.validate_every": 2,
 }
 MARKER = ".apezoo-demo"
 
