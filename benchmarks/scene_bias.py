@@ -15,14 +15,16 @@ import time
 from pathlib import Path
 
 import apezoo
+from apezoo.data.reading import read_annotations
 from apezoo.workflows.generated import generate_panaf
 
 TARGET = 0.8
-TRAINING_CLIPS, TEST_CLIPS = 72, 45
+DAY_CLIPS, NIGHT_CLIPS = (72, 9, 45), (0, 0, 45)
 # One window a clip makes few steps an epoch, hence more epochs.
 _REDUCED = {
     "sampling": {"frames": 8, "stride": 3, "max_windows": 1},
-    "train": {"epochs": 100, "batch_size": 24, "augment": {"mirror": False}},
+    "train": {"epochs": 100, "batch_size": 24, "select": "last", "validate_every": 100},
+    "train.augment.mirror": False,
 }
 RUNS = {
     "quick": ("quick", {}),
@@ -32,18 +34,18 @@ RUNS = {
 }
 
 
-def footage(folder: Path, seed: int) -> tuple[Path, Path]:
-    """The labels of the familiar scenes and of the new ones. Neither gives boxes."""
-    for name, number, training in (("day", 2 * seed, TRAINING_CLIPS), ("night", 2 * seed + 1, 0)):
-        generate_panaf(
-            folder / name,
-            videos=(training, 0, TEST_CLIPS),
-            seed=number,
-            scene_set=number,
-            night=name == "night",
-            part_maps=False,
-        )
-    return folder / "day" / "labels.csv", folder / "night" / "labels.csv"
+def footage(folder: Path, seed: int, clips: tuple[int, int, int], night: bool) -> Path:
+    """A labels table, which gives no boxes."""
+    generate_panaf(folder, videos=clips, seed=seed, scene_set=seed, night=night, part_maps=False)
+    return folder / "labels.csv"
+
+
+def sharing_scenes(labels: Path) -> apezoo.Annotations:
+    """Training refuses a scene that is in two splits, which is just what is measured here."""
+    data = read_annotations(labels)
+    for video in data.videos.values():
+        video.group = None
+    return data
 
 
 def main() -> None:
@@ -55,14 +57,16 @@ def main() -> None:
     os.environ["APEZOO_QUIET"] = "1"
     kept = {}
     with tempfile.TemporaryDirectory() as scratch:
-        day, night = footage(Path(scratch), arguments.seed)
+        day = footage(Path(scratch, "day"), 2 * arguments.seed, DAY_CLIPS, night=False)
+        night = footage(Path(scratch, "night"), 2 * arguments.seed + 1, NIGHT_CLIPS, night=True)
         print("recipe | window | same scenes | new scenes at night | kept | CPU s")
         for name in arguments.runs:
             recipe, overrides = RUNS[name]
             if arguments.full_size and recipe != "quick":
                 overrides = {}
             began = time.process_time()
-            model = apezoo.train(recipe, day, Path(scratch, name), overrides=overrides)
+            out = Path(scratch, name)
+            model = apezoo.train(recipe, sharing_scenes(day), out, overrides=overrides)
             same, new = model.metrics["top1"], apezoo.evaluate(model, night)["top1"]
             kept[name] = new / same
             print(

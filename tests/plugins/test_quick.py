@@ -1,5 +1,6 @@
 """The `quick` recipe and its parts."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ def extracted(images, stream=MOTION, steps=1.0):
     regions = (Region(CROP, CROP),)
     frames = [
         Frame(Path(), n, image, following, steps, regions, None)
-        for n, (image, following) in enumerate(zip(images, images[1:], strict=False))
+        for n, (image, following) in enumerate(pairwise(images))
     ]
     return np.concatenate(stream.extractor().extract(frames, 64, Compute()))
 
