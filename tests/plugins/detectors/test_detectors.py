@@ -86,6 +86,9 @@ def test_mmdet_runs_a_config_with_its_checkpoint(tmp_path, base, changes):
         from mmdet.apis import inference_detector, init_detector
 
         model = init_detector(config, palette="coco", device="cpu")
+        # As it starts, RTMDet gives boxes of no size.
+        for layer in getattr(getattr(model, "bbox_head", None), "rtm_reg", ()):
+            torch.nn.init.constant_(layer.bias, 2)
         expected = inference_detector(model, IMAGE[..., ::-1].copy()).pred_instances.numpy()
     ape = int(expected.labels[0])
     meta = {"dataset_meta": {"classes": ["gorilla" if n == ape else "person" for n in (0, 1)]}}
