@@ -8,6 +8,7 @@ AssertionError with the rule that it breaks.
 
 import inspect
 import pickle
+import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,8 @@ from apezoo.data.reading import read_annotations
 from apezoo.extraction import Compute, Extractor, Frame, Region
 from apezoo.inference.boxes import Boxes, BoxesReader
 from apezoo.inference.detector import Detector
+from apezoo.inference.exporting import export
+from apezoo.inference.writer import Writer
 from apezoo.interfaces import (
     ClassCounts,
     ClipShape,
@@ -40,7 +43,7 @@ from apezoo.interfaces import (
     QueryInitialiser,
     Stream,
 )
-from apezoo.storage import digest
+from apezoo.storage import digest, fingerprint
 from apezoo.zoo import limits
 from apezoo.zoo.building import labels_of
 
@@ -214,6 +217,21 @@ def check_boxes(name: str, sample: str | Path) -> None:
     for video, boxes in entries.items():
         _require(isinstance(boxes, Boxes), "read must give Boxes")
         _require(_pickled(boxes).key == again[video].key, "the same boxes must have the same key")
+
+
+def check_writer(name: str, results: str | Path, options: Options = None) -> None:
+    """`results` is a folder that `apezoo predict` wrote."""
+    _maker("writers", name, options, Writer)
+
+    def contents(folder: Path) -> dict[Path, str]:
+        return {path: fingerprint(path) for path in folder.rglob("*") if path.is_file()}
+
+    before = contents(Path(results))
+    with tempfile.TemporaryDirectory() as scratch:
+        export(results, name, Path(scratch, "export"), **options or {})
+        written = contents(Path(scratch))
+        _require(any(path.stat().st_size for path in written), "it must write something")
+    _require(contents(Path(results)) == before, "it must leave the results as they are")
 
 
 def check_ethogram(name: str) -> None:

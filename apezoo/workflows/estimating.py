@@ -23,7 +23,9 @@ TRIAL_S = 3
 TRIAL_WINDOWS = 8
 # A checkpoint holds the latest and the best weights and two moments, and is written beside the
 # one before.
-COPIES_OF_WEIGHTS = 8
+COPIES_ON_DISK = 8
+# The weights, their gradients and two moments.
+COPIES_IN_MEMORY = 4
 
 
 @dataclass(frozen=True)
@@ -66,23 +68,35 @@ class Trial:
     def __init__(self, recipe: Recipe, compute: Compute) -> None:
         self.settings, self.compute = recipe.train, compute
         self.model = model = assemble(recipe, load_ethogram(recipe.ethogram)).run_on(compute)
-        # BatchNorm cannot train on one value.
-        batch = max(min(model.batch_size, recipe.train.batch_size // recipe.train.accumulate), 2)
+        self.part = max(recipe.train.batch_size // recipe.train.accumulate, 1)
+        batch = min(model.batch_size, self.part)
+        # BatchNorm may be unable to train on one window.
+        model.train(batch > 1)
         inputs = model.example(batch)
 
         @torch.no_grad()
         def encode_frozen() -> dict[str, torch.Tensor]:
             return {name: model.encode(name, inputs[name]).cpu() for name in model.frozen}
 
+        def hold(tensor: torch.Tensor) -> torch.Tensor:
+            held[tensor.untyped_storage().data_ptr()] = tensor.untyped_storage().nbytes()
+            return tensor.detach()
+
         def step() -> None:
-            output = model(inputs | grids)
+            held.clear()
+            with torch.autograd.graph.saved_tensors_hooks(hold, lambda tensor: tensor):
+                output = model(inputs | grids)
             (output.logits.sum() + output.embedding.sum()).backward()
             output.logits.cpu()  # Waits for a GPU.
 
+        held: dict[int, int] = {}
         grids = encode_frozen()
         self.feature_bytes = sum(grid.nbytes for grid in grids.values()) / batch
         self.feature_s = _seconds(encode_frozen) / batch
         self.step_s = _seconds(step) / batch
+        for parameter in model.parameters():
+            held.pop(parameter.untyped_storage().data_ptr(), None)
+        self.activation_bytes = sum(held.values()) / batch
 
     def estimate(self, work: Workload, out: Path) -> str:
         model, settings = self.model, self.settings
@@ -98,6 +112,7 @@ class Trial:
         cache = work.crops * sum(size**2 * each.channels for each, size in kept)
         cache += encoded * self.feature_bytes
         weights = sum(tensor.nbytes for tensor in model.state_dict().values())
+        memory = self.activation_bytes * self.part + COPIES_IN_MEMORY * weights
         if work.sample is None:
             extracting = "timed once the footage is here"
         elif (crop_s := self._crop_seconds(work.sample)) is None:
@@ -109,7 +124,8 @@ class Trial:
             f"with {'at most ' * (work.sample is None)}{everything:,.0f} windows:",
             f"  download  {_disk(work.download_bytes, panaf.default_folder())}",
             f"  extract   {extracting}; {_disk(cache, cache_dir())}",
-            f"  train     {duration(fitting)}; {_disk(COPIES_OF_WEIGHTS * weights, out)}",
+            f"  train     {duration(fitting)}; {_disk(COPIES_ON_DISK * weights, out)}",
+            f"  memory    {_amount(memory)} a step; --set train.accumulate=N runs it in N parts",
         ]
         if not work.download_bytes:
             del lines[1]
@@ -152,5 +168,8 @@ def duration(seconds: float) -> str:
 def _disk(size: float, folder: Path) -> str:
     folder = folder.absolute()
     free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
-    amount = f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
-    return f"{amount} in {folder}" + f", which has only {free / 1e9:,.1f} GB free" * (size > free)
+    return f"{_amount(size)} in {folder}" + f", which has only {_amount(free)} free" * (size > free)
+
+
+def _amount(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
