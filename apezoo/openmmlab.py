@@ -90,6 +90,9 @@ def mmdet_scope() -> Iterator[None]:
     with warnings.catch_warnings(), DefaultScope.overwrite_default_scope("mmdet"):
         # It warns of deprecated torch features, and of weights that we load ourselves.
         warnings.simplefilter("ignore")
+        # If MMAction2 came first, mmcv left this name out, for want of the operators.
+        attention = import_module("mmcv.ops").MultiScaleDeformableAttention
+        vars(import_module("mmcv.cnn.bricks.transformer"))[attention.__name__] = attention
         import_module("mmdet.apis")
         yield
 

@@ -87,9 +87,12 @@ def component_section(component: registry.Component) -> Iterator[str]:
     described = describe_component(replace(component, requires=None))
     yield f"### `{component.name}`"
     summary = component.summary.rstrip(".")
-    if not described["description"].startswith(summary):
+    description, _, arguments = described["description"].partition("\n\nArgs:\n")
+    if not description.startswith(summary):
         yield f"{summary}."
-    yield re.sub(r"(?<!\n)\n(?!\n)", " ", described["description"])
+    yield re.sub(r"(?<!\n)\n(?!\n)", " ", description.rstrip(".") + ".")
+    for name, meaning in re.findall(r"^    (\w+): (.*(?:\n     .*)*)", arguments, re.MULTILINE):
+        described["options"][name]["help"] = " ".join(meaning.split())
     if component.requires:
         yield f"It needs {', '.join(component.requires)}."
     if described["options"]:
@@ -98,12 +101,16 @@ def component_section(component: registry.Component) -> Iterator[str]:
 
 def options_table(options: dict[str, dict]) -> str:
     rows = [
-        [f"`{name}`", option["accepts"], default_of(option), option.get("help", "")]
+        [f"`{name}`", accepts(option), default_of(option), option.get("help", "")]
         for name, option in options.items()
     ]
     columns = 4 if any(row[3] for row in rows) else 3
     header = ["Option", "Accepts", "Default", "Meaning"]
     return table(header[:columns], [row[:columns] for row in rows])
+
+
+def accepts(option: dict) -> str:
+    return option["accepts"].replace("or null or null", "or null; or null")
 
 
 def default_of(option: dict) -> str:
