@@ -9,12 +9,13 @@ import httpx2
 from filelock import FileLock
 
 from apezoo.console import progress, say
+from apezoo.data.annotations import Split
 from apezoo.data.download import download_file, download_text, new_client
 from apezoo.errors import ConfigError, DataError, OutputError
 from apezoo.storage import home_dir, write_text
 
 DEPOSIT = "https://data.bris.ac.uk/datasets/1h73erszj3ckn2qjwm4sqmr2wt/PanAf500"
-VIDEOS = {"train": 400, "validation": 25, "test": 75}
+VIDEOS: dict[Split, int] = {"train": 400, "validation": 25, "test": 75}
 FRAMES = 360
 BOXES = 201_430
 BYTES = 1_100_000_000

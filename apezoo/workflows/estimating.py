@@ -10,6 +10,7 @@ import torch
 
 from apezoo.config.recipe import Recipe
 from apezoo.data import panaf
+from apezoo.data.annotations import Split
 from apezoo.data.crops import CropPlan
 from apezoo.data.ethogram_files import load_ethogram
 from apezoo.data.footage import Footage
@@ -30,7 +31,7 @@ COPIES_IN_MEMORY = 4
 
 @dataclass(frozen=True)
 class Workload:
-    windows: Mapping[str, float]
+    windows: Mapping[Split, float]
     """By split."""
     crops: float
     download_bytes: int = 0

@@ -153,7 +153,11 @@ def test_panaf20k_comes_from_data_and_a_seed_is_no_change(
     assert deposit.requests == []
 
 
-def test_a_dry_run_estimates_and_does_nothing(cli, deposit, tmp_path, monkeypatch):
+@pytest.mark.parametrize("frozen", [False, True])
+def test_a_dry_run_estimates_and_does_nothing(
+    cli, add_recipe, deposit, tmp_path, monkeypatch, frozen
+):
+    add_recipe("mini", streams={"rgb": {"type": "rgb", "encoder": "tiny", "frozen": frozen}})
     before = cli("reproduce", "mini", "--dry-run").stderr
     assert "download  1.1 GB" in before
     assert (deposit.requests, (tmp_path / "home").exists()) == ([], False)
