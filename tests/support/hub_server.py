@@ -1,4 +1,4 @@
-"""A loopback stand-in for the Hugging Face Hub, enough for the real client to upload and download."""
+"""A loopback stand-in for the Hugging Face Hub, enough for the real client's transfers."""
 
 import base64
 import hashlib
@@ -130,7 +130,9 @@ class Handler(BaseHTTPRequestHandler):
         self.repo(name)
         paths = [file["path"] for file in json.loads(self.body)["files"]]
         modes = {path: "regular" if path.endswith((".md", ".json")) else "lfs" for path in paths}
-        files = [{"path": p, "uploadMode": mode, "shouldIgnore": False} for p, mode in modes.items()]
+        files = [
+            {"path": p, "uploadMode": mode, "shouldIgnore": False} for p, mode in modes.items()
+        ]
         self.reply({"files": files})
 
     def batch(self, name):
@@ -164,7 +166,9 @@ class Handler(BaseHTTPRequestHandler):
     def info(self, name, revision):
         sha, files = self.at(name, revision)
         siblings = [{"rfilename": path} for path in files]
-        self.reply({"id": name, "sha": sha, "private": self.repo(name).private, "siblings": siblings})
+        self.reply(
+            {"id": name, "sha": sha, "private": self.repo(name).private, "siblings": siblings}
+        )
 
     def tree(self, name, revision):
         files = self.at(name, revision)[1].items()
