@@ -26,8 +26,8 @@ OFFLINE = {"streams.posture": None, "sampling.frames": 8, "sampling.max_windows"
 BEHAVIOURS = ["walking", "climbing_up", "climbing_down"]
 
 
-def extracted(images, stream=MOTION, steps=1.0):
-    regions = (Region(CROP, CROP),)
+def extracted(images, stream=MOTION, steps=1.0, crop=CROP):
+    regions = (Region(crop, crop),)
     frames = [
         Frame(Path(), n, image, following, steps, regions, None)
         for n, (image, following) in enumerate(pairwise(images))
@@ -68,6 +68,14 @@ def test_histograms_follow_the_movement_and_not_the_scene_light_or_place():
     day = [described(extracted(filmed(step))) for step in steps]
     night = [described(extracted(filmed(s, scene=1, light=0.1, start=(60, 40)))) for s in steps]
     assert torch.cdist(torch.stack(night), torch.stack(day)).argmin(1).tolist() == [0, 1, 2, 3]
+
+
+def test_resolution_hardly_matters():
+    images = filmed((2, 1), light=0.2, shake=1)
+    large = [image.repeat(7, 0).repeat(7, 1) for image in images]
+    small, other = described(extracted(images)), described(extracted(filmed((2, 0))))
+    enlarged = described(extracted(large, crop=tuple(7 * edge for edge in CROP)))
+    assert torch.dist(enlarged, small) < 0.4 * torch.dist(other, small)
 
 
 class Brightness(nn.Module):

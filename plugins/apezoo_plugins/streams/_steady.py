@@ -73,6 +73,9 @@ def steady_pairs(frame: Frame, size: int) -> Iterator[Pair]:
 
 
 def resized(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    # Halving bytes is fast, and the averaging that is left hides its rounding.
+    while min(image.shape[1] / size[0], image.shape[0] / size[1]) >= 6:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     # Area averaging is also what removes most of the sensor's noise.
     method = cv2.INTER_AREA if image.shape[1] > size[0] else cv2.INTER_LINEAR
     return cv2.resize(image.astype(np.float32), size, interpolation=method)
