@@ -75,6 +75,8 @@ def fit(prepared: Prepared, settings: Training, checkpoint: Path) -> Record:
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
         # With train.accumulate, the schedule rightly moves on before the first optimiser step.
         warnings.filterwarnings("ignore", "Detected call of `scheduler.step")
+        # Its successor is missing from torch before 2.13.
+        warnings.filterwarnings("ignore", "`broadcast_buffers` is deprecated")
         runner = QuietRunner(
             model=learner,
             work_dir=scratch,
