@@ -62,7 +62,7 @@ def _votes(across: Tensor, down: Tensor, change: Tensor, weights: Tensor) -> lis
     return [_directions(across, down), _directions(*relative), torch.cat(edges, -1), outline]
 
 
-def _directions(x: Tensor, y: Tensor, power: float = 0.5) -> Tensor:
+def _directions(x: Tensor, y: Tensor, *, power: float = 0.5) -> Tensor:
     """Each vector's length to this power, shared between its nearest directions."""
     angles = torch.arange(DIRECTIONS, device=x.device) * (2 * torch.pi / DIRECTIONS)
     length = (x.square() + y.square()).sqrt()[..., None]
