@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from apezoo.console import say
 from apezoo.data.annotations import Problem, Video
 from apezoo.data.video import VIDEO_SUFFIXES
 from apezoo.errors import DataError, some
@@ -22,7 +23,7 @@ Parts = tuple[str, ...]
 def walk(folder: Path, suffixes: Iterable[str] = VIDEO_SUFFIXES) -> Iterator[str]:
     """Files under a folder, relative to it and in order. Hidden ones are left out."""
     endings, seen, searched = tuple(suffixes), set(), 0
-    for parent, folders, files in os.walk(folder, followlinks=True):
+    for parent, folders, files in os.walk(folder, onerror=_say_unlisted, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
             folders.clear()
             continue
@@ -37,6 +38,11 @@ def walk(folder: Path, suffixes: Iterable[str] = VIDEO_SUFFIXES) -> Iterator[str
         for name in sorted(files):
             if name.lower().endswith(endings) and not name.startswith((".", "~$")):
                 yield "/".join((*inside, name))
+
+
+def _say_unlisted(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        say(f"The folder {error.filename} cannot be read ({error.strerror}), and is left out.")
 
 
 def tidy_name(name: str) -> str:

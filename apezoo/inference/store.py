@@ -16,6 +16,7 @@ from apezoo.inference.results import STORE, Results, Run, result_file, result_fi
 from apezoo.inference.tables import TABLES, write_csv
 from apezoo.storage import fingerprint
 
+_LEFT_BY_A_KILL = (".partial-*.csv", f"{STORE}/.partial-*.json", f"{STORE}/videos/.partial-*")
 _OTHER = {
     "model": "another model or ethogram",
     "precision": "--precision {}",
@@ -61,8 +62,9 @@ class Store:
 
     def __init__(self, folder: Path, run: Run, videos: Videos) -> None:
         self.folder = folder
-        for scratch in (*folder.glob(".partial-*.csv"), *(folder / STORE).rglob(".partial-*.*")):
-            scratch.unlink()
+        for pattern in _LEFT_BY_A_KILL:
+            for scratch in folder.glob(pattern):
+                scratch.unlink()
         earlier = Run.read(folder)
         self._finished: dict[str, VideoResult] = {}
         failures = []

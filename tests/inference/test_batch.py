@@ -87,6 +87,17 @@ def test_a_failure_is_listed_and_tried_again_until_it_is_taken_away(cli, saved, 
     assert cli(*call).stdout.startswith("4 ok.")
 
 
+def test_a_folder_that_cannot_be_listed_is_named(run, card, monkeypatch, capsys):
+    def scandir(path, real=os.scandir):
+        if Path(path) == card / "b":
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert run().names == ["a/1.mp4", "a/2.mp4"]
+    assert f"{card / 'b'} cannot be read" in capsys.readouterr().err
+
+
 def test_an_unforeseen_error_fails_one_video_alone(run, monkeypatch):
     real = Pipeline.run
     monkeypatch.setattr(
