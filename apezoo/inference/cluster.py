@@ -100,7 +100,7 @@ class _Work(distributed.WorkerPlugin):
 
 
 def _apply(item: bytes, plugin: str) -> Any:
-    work = distributed.get_worker().plugins[plugin]
+    work: Any = distributed.get_worker().plugins[plugin]
     with _unpacking:
         if work.function is None:
             work.function = pickle.loads(work.packed)()

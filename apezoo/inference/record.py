@@ -95,8 +95,8 @@ class VideoResult:
         frames = np.split(self._array("track_frames"), ends)
         boxes = np.split(self._array("track_boxes", 4), ends)
         return [
-            Track(name, frames[n], boxes[n], *rest).filled(longest_gap(self.frame_rate))
-            for n, (name, *rest) in enumerate(self.track_names)
+            Track(name, frames[n], boxes[n], kind, sureness).filled(longest_gap(self.frame_rate))
+            for n, (name, kind, sureness) in enumerate(self.track_names)
         ]
 
     def track_ids(self, places: np.ndarray) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -89,9 +89,9 @@ def _chains(
     chains: dict[object, list[Sighting]] = defaultdict(list)
     for step, (detections, time) in enumerate(zip(found, times.tolist(), strict=True)):
         sightings = [Sighting(step, *each) for each in zip(*detections, strict=True)]
-        places = {"place": np.arange(len(sightings))}
+        places: dict[str, Any] = {"place": np.arange(len(sightings))}
         given = supervision.Detections(detections.boxes, None, detections.confidences, data=places)
-        linked = tracker.update(given, timestamp=time)
+        linked: Any = tracker.update(given, timestamp=time)
         by_id = {animal.tracker_id: animal for animal in tracker.tracks}
         for place, name in zip(linked.data.get("place", ()), linked.tracker_id, strict=True):
             if name != -1:

@@ -39,8 +39,11 @@ class Unlinked(Boxes):
         inside = self.examined[(self.examined >= 0) & (self.examined < info.frames)]
         if len(inside) < MOST_ASTRAY * len(self.examined) and not info.damage:
             raise DataError(made_for_another(info))
+        corners = np.vstack([_NOTHING.boxes, *(each.boxes for each in self.found.values())]) * scale
+        if (corners[:, :2] >= size).any(1).sum() > MOST_ASTRAY * len(corners):
+            raise DataError(made_for_another(info))
         found = {}
         for frame in inside.tolist():
-            boxes, *rest = self.found.get(frame, _NOTHING)
-            found[frame] = distinct(Detections(boxes * scale, *rest), size, self.threshold)
+            own = self.found.get(frame, _NOTHING)
+            found[frame] = distinct(own._replace(boxes=own.boxes * scale), size, self.threshold)
         return link(info, found, self.threshold)

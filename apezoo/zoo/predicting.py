@@ -73,7 +73,8 @@ def _loaded(
         return loaded, loaded.recogniser.compute
     asked = loading.get("device", "auto"), loading.get("precision", "auto")
     compute = cluster.call(choose_compute, *asked)
-    return load(model, **loading | {"device": "cpu", "precision": "fp32"}), compute
+    here: dict[str, Any] = loading | {"device": "cpu", "precision": "fp32"}
+    return load(model, **here), compute
 
 
 def _run(

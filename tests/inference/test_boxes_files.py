@@ -125,6 +125,7 @@ def test_mot_ground_truth_flags_are_heeded(mot_tracks):
         (["frame,id,x1,y1,x2,y2", "1,1,8,8,24,24"], "width, height"),
         (["1,1,0.1,0.1,0.5,0.5"], "needs pixels"),
         (["1,1,800,800,50,50"], "made for this file"),
+        (["1,-1,800,800,50,50"], "made for this file"),
     ],
 )
 def test_faulty_mot_is_refused(mot_tracks, lines, complaint):

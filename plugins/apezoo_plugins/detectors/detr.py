@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 # A narrow strip of video would otherwise be enlarged without bound.
 LONGEST_ASPECT = 2.0
-# Enlarging a thumbnail further adds time and no detail.
-MOST_ENLARGED = 4.0
 
 
 class Detr(Detector):
@@ -25,8 +23,7 @@ class Detr(Detector):
 
     Args:
         model: A Hub repository or a folder.
-        size: Frames are scaled until their shorter side has this many pixels, but enlarged
-            at most four times.
+        size: Frames are scaled until their shorter side has this many pixels.
         classes: The classes to follow. By default, those that may be animals.
     """
 
@@ -58,7 +55,6 @@ class Detr(Detector):
 
     def input_size(self, width: int, height: int) -> tuple[int, int]:
         scale = self.size / max(min(width, height), max(width, height) / LONGEST_ASPECT)
-        scale = min(scale, MOST_ENLARGED)
         return max(round(width * scale), 1), max(round(height * scale), 1)
 
     def detect(self, images: Sequence[np.ndarray]) -> list[Detections]:

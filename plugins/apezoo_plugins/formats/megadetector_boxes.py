@@ -97,7 +97,8 @@ def _boxes(entry: dict[str, Any], names: dict[str, str], threshold: float) -> Bo
             if label_key(name) not in NOT_ANIMALS and confidence >= DOUBTFUL_SHARE * threshold:
                 by_frame[frame].append(([left, top, left + width, top + height], confidence, name))
     except _MALFORMED as error:
-        return Unusable(f"MegaDetector's entry for this video is malformed ({error}); mend it.")
+        cause = f"no field or category {error}" if isinstance(error, KeyError) else str(error)
+        return Unusable(f"MegaDetector's entry for this video is malformed ({cause}); mend it.")
     detections = {}
     for frame, rows in by_frame.items():
         boxes, confidences, classes = zip(*rows, strict=True)
