@@ -56,8 +56,12 @@ def choose_boxes(
         raise ConfigError("A detector is of no use with these boxes; set boxes to detect.")
     if boxes is None or word in ("auto", "none"):
         return BoxesChoice(auto=word == "auto")
-    if isinstance(boxes, (str, Path)):
+    if isinstance(boxes, str | Path):
         return BoxesChoice(read_boxes(Path(boxes).expanduser(), videos))
-    if not isinstance(boxes, Sequence) or not all(isinstance(each, Track) for each in boxes):
+    return BoxesChoice(dict.fromkeys(videos, _listed(boxes)))
+
+
+def _listed(tracks: object) -> Listed:
+    if not isinstance(tracks, list | tuple) or not all(isinstance(t, Track) for t in tracks):
         raise ConfigError("For boxes, give auto, detect, none, a path or a list of apezoo.Track.")
-    return BoxesChoice(dict.fromkeys(videos, Listed(boxes)))
+    return Listed(tracks)
