@@ -18,16 +18,20 @@ def say(message: str) -> None:
         tqdm.write(message, file=sys.stderr)
 
 
-def progress(items: Iterable[Any] | None, description: str, **options: Any) -> tqdm:
+class Bar(tqdm):
     """A bar with the time left. Quick jobs show none, and log files get few lines."""
-    interactive = sys.stderr.isatty()
-    return tqdm(
-        items,
-        desc=description,
-        file=sys.stderr,
-        disable=_silent(),
-        dynamic_ncols=True,
-        delay=0.5 if interactive else 3,
-        mininterval=0.2 if interactive else 15,
-        **options,
-    )
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        interactive = sys.stderr.isatty()
+        manner = {
+            "file": sys.stderr,
+            "disable": _silent(),
+            "dynamic_ncols": True,
+            "delay": 0.5 if interactive else 3,
+            "mininterval": 0.2 if interactive else 15,
+        }
+        super().__init__(*arguments, **options | manner)
+
+
+def progress(items: Iterable[Any] | None, description: str, **options: Any) -> Bar:
+    return Bar(items, desc=description, **options)

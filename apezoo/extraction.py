@@ -87,7 +87,7 @@ class Extractor:
         return {}
 
     def arithmetic(self, compute: Compute) -> str:
-        """A word for how `compute` changes the output's last digits; caches are kept apart by it."""
+        """A word for how `compute` changes the output's last digits, to keep caches apart."""
         return compute.precision if self.neural else "exact"
 
     @property

@@ -50,7 +50,7 @@ def fingerprint(path: Path) -> str:
     if status.st_size > REMEMBER_HASHES_ABOVE and memo.is_file():
         return memo.read_text()
     with path.open("rb") as file:
-        value = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        value = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
     if status.st_size > REMEMBER_HASHES_ABOVE:
         write_text(memo, value)
     return value

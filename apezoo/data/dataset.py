@@ -18,7 +18,7 @@ from apezoo.interfaces import ClassCounts
 class Draw(NamedTuple):
     """A window, with the seed of its augmentation, so that no loader holds random state."""
 
-    index: int
+    window: int
     seed: int
 
 
@@ -56,7 +56,7 @@ class Windows(torch.utils.data.Dataset):
         return len(self.places)
 
     def __getitem__(self, key: int | Draw) -> dict[str, Tensor | dict[str, Tensor]]:
-        index = key.index if isinstance(key, Draw) else key
+        index = key.window if isinstance(key, Draw) else key
         job, window = self.places[index]
         mirrored, kept, corner = False, 1.0, np.zeros(2)
         if isinstance(key, Draw) and self.augment:

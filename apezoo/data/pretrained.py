@@ -8,6 +8,7 @@ import huggingface_hub
 from filelock import FileLock
 from torch import Tensor, nn
 
+from apezoo.console import Bar
 from apezoo.data.download import download_file
 from apezoo.errors import DataError, WeightsError, some
 from apezoo.storage import cache_dir
@@ -22,7 +23,7 @@ def hub_folder(source: str, files: Sequence[str] = SAFE_FILES) -> Path:
     try:
         return Path(
             huggingface_hub.snapshot_download(
-                source, allow_patterns=list(files), ignore_patterns=["*/*"]
+                source, allow_patterns=list(files), ignore_patterns=["*/*"], tqdm_class=Bar
             )
         )
     except Exception as error:

@@ -55,7 +55,7 @@ class _Division:
             self._move_best(side, np.ones(len(self.sides), bool))
 
     def fill(self, side: int) -> None:
-        for group in np.flatnonzero(self.sides == TRAIN):
+        for group in np.flatnonzero(self.sides == TRAIN).tolist():
             if self._cost(side, group) < 0 and self._spare(group):
                 self._move(side, group)
 
@@ -67,15 +67,15 @@ class _Division:
             excess = np.maximum(self._cost(side, groups), 0).round(9)
             self._move(side, groups[np.lexsort((-brought, excess))[0]])
 
-    def _cost(self, side: int, groups: np.ndarray) -> np.ndarray:
+    def _cost(self, side: int, groups: np.ndarray | int) -> np.ndarray:
         """The change in the side's squared distance from its share, were the group to join."""
         parts = self.parts[groups]
         return (parts * (parts + 2 * (self.held[side] - self.shares[side]))) @ self.weights
 
-    def _spare(self, groups: np.ndarray) -> np.ndarray:
+    def _spare(self, groups: np.ndarray | int) -> np.ndarray:
         return (self.in_training > self.has[groups]).all(axis=-1)
 
-    def _move(self, side: int, group: np.ndarray) -> None:
+    def _move(self, side: int, group: np.ndarray | int) -> None:
         self.sides[group] = side
         self.held[side] += self.parts[group]
         self.in_training -= self.has[group]

@@ -118,7 +118,7 @@ def _render(recogniser: Recogniser, manifest: Manifest, **particular: Any) -> st
         summary=known[made.recipe].summary.rstrip(".") if made.recipe in known else "",
         data=licences.DATA.get(made.data, licences.OWN_DATA)[0],
         in_process=registry.IN_PROCESS,
-        parts=list(_parts(manifest)),
+        parts=list(_parts(recogniser, manifest)),
         parameters=f"{count / 1e6:.1f} million" if count >= 1e6 else f"{count:,}",
         losses="; ".join(_called(name, options) for name, options in made.losses.items()),
         training=_training(made.train, made.best_epoch),
@@ -176,7 +176,7 @@ def _called(name: str, options: Mapping[str, Any]) -> str:
     return f"{name} ({given})" if given else name
 
 
-def _parts(manifest: Manifest) -> Iterator[tuple[str, str, str]]:
+def _parts(recogniser: Recogniser, manifest: Manifest) -> Iterator[tuple[str, str, str]]:
     spec, made = manifest.model, manifest.provenance
     otherwise = "the parent model" if made.parent else "random"
     for name, stream in spec.streams.items():
@@ -185,7 +185,9 @@ def _parts(manifest: Manifest) -> Iterator[tuple[str, str, str]]:
         yield (
             f"Stream {name}",
             component + ", frozen" * stream.frozen,
-            made.weights.get(name, otherwise),
+            made.weights.get(
+                name, otherwise if recogniser.stream(name).state_dict() else "no weights"
+            ),
         )
     yield "Fusion", _called(spec.fusion.type, spec.fusion.options), otherwise
     yield "Head", _called(spec.head.type, spec.head.options), made.weights.get("head", otherwise)

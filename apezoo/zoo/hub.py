@@ -1,16 +1,15 @@
 """Moving a model folder to and from the Hugging Face Hub."""
 
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import huggingface_hub
 from huggingface_hub import errors
-from huggingface_hub.utils import disable_progress_bars
 
-from apezoo.console import say
+from apezoo.console import Bar, say
 from apezoo.errors import ApezooError, ConfigError, OutputError, WeightsError
-from apezoo.zoo.catalogue import CONFIG, REPOSITORY, WEIGHTS, Pin, is_model_folder
+from apezoo.zoo.catalogue import CONFIG, REPOSITORY, WEIGHTS, Pin
 from apezoo.zoo.folder import FILES, read_manifest
 
 BRANCH = "main"
@@ -47,7 +46,7 @@ def download(repo: str, revision: str | None) -> Path:
         # A model that would be refused is refused before its weights are fetched.
         folder = _snapshot(repo, info.sha, [CONFIG])
         read_manifest(folder)
-        _snapshot(repo, info.sha, FILES, bars=not is_model_folder(folder))
+        _snapshot(repo, info.sha, FILES)
     except ApezooError:
         raise
     except Exception as error:
@@ -60,15 +59,12 @@ def download(repo: str, revision: str | None) -> Path:
     return folder
 
 
-def _snapshot(
-    repo: str, revision: str | None, files: list[str], *, offline: bool = False, bars: bool = False
-) -> Path:
-    with nullcontext() if bars else disable_progress_bars():
-        return Path(
-            huggingface_hub.snapshot_download(
-                repo, revision=revision, allow_patterns=files, local_files_only=offline
-            )
+def _snapshot(repo: str, revision: str | None, files: list[str], *, offline: bool = False) -> Path:
+    return Path(
+        huggingface_hub.snapshot_download(
+            repo, revision=revision, allow_patterns=files, local_files_only=offline, tqdm_class=Bar
         )
+    )
 
 
 def _from_cache(repo: str, revision: str, error: Exception) -> Path:
@@ -108,7 +104,7 @@ def upload(files: Mapping[str, Path], repo: str, *, private: bool) -> tuple[Pin,
         present = {file.rfilename for file in (earlier.siblings if earlier else None) or ()}
         # An earlier model's plots would pass for this one's.
         stale = sorted(present & set(FILES) - set(files))
-        operations = [
+        operations: list[huggingface_hub.CommitOperation] = [
             *(huggingface_hub.CommitOperationAdd(name, path) for name, path in files.items()),
             *(huggingface_hub.CommitOperationDelete(name) for name in stale),
         ]

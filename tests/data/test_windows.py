@@ -21,7 +21,9 @@ def video(frames, rate=24):
 
 def walker(frames):
     left = np.arange(frames, dtype=float)
-    return Track("0", np.arange(frames), np.column_stack([left, left * 0 + 40, left + 20, left * 0 + 60]))
+    return Track(
+        "0", np.arange(frames), np.column_stack([left, left * 0 + 40, left + 20, left * 0 + 60])
+    )
 
 
 def run_windows(protocol, length):

@@ -37,7 +37,9 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(clips, tmp_path)
 def test_two_processes_mine_the_global_batch_and_score_each_sample_once(clips, tmp_path):
     torchrun = ["torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
     loopback = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    result = run(*torchrun, *loopback, "-m", "support.train_script", "watch", clips, tmp_path / "two")
+    result = run(
+        *torchrun, *loopback, "-m", "support.train_script", "watch", clips, tmp_path / "two"
+    )
     assert result.returncode == 0, result.stderr
     seen = [json.loads((tmp_path / f"two-{rank}.json").read_text()) for rank in (0, 1)]
     assert set(seen[0]["batches"]) == set(seen[1]["batches"]) == {8}

@@ -11,7 +11,6 @@ from apezoo.data.video import probe
 from apezoo.training import hooks
 from support.tiny import tiny_recipe
 
-
 pytestmark = pytest.mark.usefixtures("no_plots")
 
 
@@ -164,7 +163,9 @@ def test_fine_tuning_matches_classes_by_name(tiny_run, clips, tmp_path):
 def test_extract_fills_what_training_needs(clips, tmp_path, monkeypatch, cli):
     monkeypatch.setenv("APEZOO_CACHE", str(tmp_path / "cache"))
     (tmp_path / "tiny.yaml").write_text(json.dumps(tiny_recipe()))
-    assert "63 windows of 21 videos" in cli("extract", tmp_path / "tiny.yaml", "--data", clips).stdout
+    assert (
+        "63 windows of 21 videos" in cli("extract", tmp_path / "tiny.yaml", "--data", clips).stdout
+    )
     monkeypatch.setattr("apezoo.data.filling.Inputs.run", None)
     result = cli("train", tmp_path / "tiny.yaml", "--data", clips, "--out", tmp_path / "run")
     assert result.exit_code == 0

@@ -65,8 +65,8 @@ def random_scene(rng: np.random.Generator, size: tuple[int, int]) -> Scene:
     image = cv2.convertScaleAbs(wash * _mottle(rng, 12, 8, 0.14))
     for x, lean in rng.uniform((0, -0.06), (1, 0.06), (rng.integers(3, 12), 2)):
         _limb(image, [(x + lean, 0), (x, horizon)], rng.uniform(3, 9), (bark + foliage) / 2)
-    _paint_leaves(image, _leaves(rng, rng.integers(80, 260), 0, horizon + 0.03, foliage))
-    _paint_leaves(image, _leaves(rng, rng.integers(30, 120), horizon + 0.05, 1, soil))
+    _paint_leaves(image, _leaves(rng, int(rng.integers(80, 260)), 0, horizon + 0.03, foliage))
+    _paint_leaves(image, _leaves(rng, int(rng.integers(30, 120)), horizon + 0.05, 1, soil))
     for x in trunks:
         _limb(image, [(x, 0), (x, rng.uniform(0.74, 0.82))], rng.uniform(13, 22), bark)
     _limb(image, [(0, bough[0]), (1, bough[1])], rng.uniform(6, 10), bark)

@@ -27,10 +27,10 @@ class _FlatConv(nn.Conv3d):
             # oneDNN's own strided 1x1 kernel overruns a buffer in the backward pass on AVX2.
             clip, stride = clip[..., :: stride[1], :: stride[2]], (1, 1, 1)
         if self.kernel_size[0] == 1:
-            in_space = weight.squeeze(2), bias, stride[1:], padding[1:]
+            in_space: Any = weight.squeeze(2), bias, stride[1:], padding[1:]
             return _flattened(lambda frames: F.conv2d(frames, *in_space), clip, 0)
         if self.kernel_size[1:] == stride[1:] == (1, 1):
-            in_time = weight.squeeze(4), bias, 1, padding[:2]
+            in_time: Any = weight.squeeze(4), bias, 1, padding[:2]
             return _flattened(lambda pixels: F.conv2d(pixels, *in_time), clip, 2)
         return super().forward(clip)
 

@@ -36,7 +36,8 @@ class DinoV2(Encoder):
         check_heads(width, heads, "dinov2")
         self.dim = width
         side = patches_across(shape, PATCH, "dinov2")
-        self.kept, self.side = (slice(1), 1) if tokens == "class" else (slice(1, None), side)
+        self.kept: slice = slice(1) if tokens == "class" else slice(1, None)
+        self.side = 1 if tokens == "class" else side
         self.config = Dinov2Config(
             image_size=PUBLISHED_SIZE,
             num_channels=shape.channels,

@@ -1,7 +1,7 @@
 """TimeSformer, with divided space-time attention."""
 
 from math import isqrt
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -57,8 +57,9 @@ class TimeSformer(Encoder):
         self.embeddings = TimesformerEmbeddings(self.config)
         nn.init.normal_(self.embeddings.position_embeddings, std=0.02)
         nn.init.normal_(self.embeddings.time_embeddings, std=0.02)
-        self.layer = nn.ModuleList(TimesformerLayer(self.config, n) for n in range(layers))
-        for layer in self.layer:
+        blocks = [TimesformerLayer(self.config, n) for n in range(layers)]
+        self.layer: Any = nn.ModuleList(blocks)
+        for layer in blocks:
             layer.attention.attention = _FusedAttention(self.config)
             layer.temporal_attention.attention = _FusedAttention(self.config)
         self.layernorm = nn.LayerNorm(width, eps=self.config.layer_norm_eps)

@@ -92,10 +92,11 @@ def _apes(file: Path, source: Source, defaults: dict[str, str]) -> dict[str, dic
             frame = _frame(record["frame_id"])
             where = f"frame {frame + 1}"
             for detection in map(lowered, record["detections"] or ()):
-                ape, (box, *rest) = _identity(detection["ape_id"]), _sighting(defaults | detection)
+                ape, sighting = _identity(detection["ape_id"]), _sighting(defaults | detection)
+                box = sighting[0]
                 if box[2] <= box[0] or box[3] <= box[1]:
                     flat += 1
-                elif apes[ape].setdefault(frame, (box, *rest)) != (box, *rest):
+                elif apes[ape].setdefault(frame, sighting) != sighting:
                     doubled.add((ape, frame))
     except KeyError as error:
         raise DataError(f"{file.name}, {where}: {error} is missing; add it.") from None

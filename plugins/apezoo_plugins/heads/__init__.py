@@ -26,5 +26,7 @@ def apezoo_components() -> Iterator[Component]:
         "heads", "xclip", f"{__name__}.xclip:XClipHead", "X-CLIP's similarity of video and text"
     )
     yield Component("heads", "linear", f"{__name__}.linear:LinearHead", "One linear layer")
-    yield Component("heads", "knn", f"{__name__}.knn:KnnHead", "The vote of the nearest training windows")
+    yield Component(
+        "heads", "knn", f"{__name__}.knn:KnnHead", "The vote of the nearest training windows"
+    )
     yield Component("heads", "lstm", f"{__name__}.lstm:LstmHead", "An LSTM over time")

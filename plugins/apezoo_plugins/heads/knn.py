@@ -44,10 +44,11 @@ class KnnHead(LinearHead):
         votes = votes + TIE_BREAK * (voters * nearness).amax(1)
         return votes / votes.sum(-1, keepdim=True)
 
-    def _load_from_state_dict(self, state: Any, prefix: str, *rest: Any, **named: Any) -> None:
+    def _load_from_state_dict(self, *arguments: Any, **named: Any) -> None:
+        state, prefix = arguments[:2]
         # The gallery has as many rows as were saved.
         gallery, targets = state.get(f"{prefix}gallery"), state.get(f"{prefix}gallery_targets")
         if gallery is not None and targets is not None:
             self.gallery = self.gallery.new_empty(len(gallery), self.gallery.shape[1])
             self.gallery_targets = self.gallery.new_empty(len(gallery), len(self.labels.names))
-        super()._load_from_state_dict(state, prefix, *rest, **named)
+        super()._load_from_state_dict(*arguments, **named)

@@ -120,7 +120,7 @@ def flows_on_device(pairs: list[tuple[np.ndarray, np.ndarray]], device: str) -> 
     """Pairs of one size go through the torch solver together."""
     from apezoo.flow.batched import optical_flow_batch
 
-    flows = {}
+    flows: dict[int, np.ndarray] = {}
     for shape in {before.shape for before, _ in pairs}:
         members = [n for n, (before, _) in enumerate(pairs) if before.shape == shape]
         images = torch.from_numpy(np.array([pairs[n] for n in members])).to(device)
