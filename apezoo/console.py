@@ -32,6 +32,12 @@ class Bar(tqdm):
         }
         super().__init__(*arguments, **options | manner)
 
+    def refresh(self, *arguments: Any, **options: Any) -> Any:
+        # tqdm's own ignores the delay, so a download with nothing to fetch would draw its bars.
+        if not self.disable and self.format_dict["elapsed"] >= self.delay:
+            return super().refresh(*arguments, **options)
+        return None
+
 
 def progress(items: Iterable[Any] | None, description: str, **options: Any) -> Bar:
     return Bar(items, desc=description, **options)

@@ -35,16 +35,19 @@ def read_cases(data: Path) -> tuple[dict[str, list[Pair]], dict[str, np.ndarray]
         cases[folder.name] = [(a, b)]
         truths[folder.name] = cv2.readOpticalFlow(str(folder / "flow10.flo"))
     with av.open(data / "camera-traps" / "chimps.mp4") as video:
-        frames = [
-            frame.to_ndarray(width=720, height=404, format="gray", interpolation="BICUBIC")
-            for frame in video.decode(video=0)
-        ]
+        decoded = list(video.decode(video=0))
+    filmed = [frame.to_ndarray(format="gray") for frame in decoded]
+    frames = [
+        frame.to_ndarray(width=720, height=404, format="gray", interpolation="BICUBIC")
+        for frame in decoded
+    ]
 
     def spread(count: int, side: int | None = None) -> list[Pair]:
         window = np.s_[200 : 200 + side, 300 : 300 + side] if side else np.s_[:]
         starts = (len(frames) * (2 * n + 1) // (2 * count) for n in range(count))
         return [(frames[n][window], frames[n + 1][window]) for n in starts]
 
+    cases["chimps 320x180"] = [(filmed[n], filmed[n + 1]) for n in range(10, len(filmed) - 1, 28)]
     cases[TRAP] = spread(6)
     cases["crops 160x160"], cases["crops 48x48"] = spread(10, 160), spread(40, 48)
     return cases, truths
