@@ -67,7 +67,8 @@ class Annotations:
 
     @property
     def boxed(self) -> bool:
-        return any(item.track is not None for item in self.items)
+        """Whether most labels are of an animal's box, and not of the whole frame."""
+        return 2 * sum(item.track is not None for item in self.items) > len(self.items)
 
     def counts(self) -> Counter[str]:
         if self.coded is not None:

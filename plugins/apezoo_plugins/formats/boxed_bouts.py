@@ -1,5 +1,6 @@
 """Rows of a labels table that also give the animal's extent over the bout."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -11,23 +12,42 @@ from apezoo.data.reader import Source
 from apezoo.data.tables import Table
 from apezoo.data.tracks import Track
 from apezoo.data.video import probe
-from apezoo.errors import VideoError
-from apezoo_plugins.formats.label_columns import BOX
+from apezoo.errors import VideoError, some
+from apezoo_plugins.formats.label_columns import BOX, BOXES
 
 Box = tuple[float, float, float, float]
 
 
-def row_boxes(table: Table) -> list[Box | None]:
-    columns = [table.column(side) for side in BOX]
-    if None in columns:
+def row_boxes(table: Table, source: Source) -> list[Box | None]:
+    headings = next((keys for keys in BOXES if set(keys) <= set(table.keys)), None)
+    if headings is None:
+        _note_unread(table, source)
         return [None] * len(table.rows)
+    columns = [table.column(key) for key in headings]
     boxes: list[Box | None] = []
     for (row, _), *sides in zip(table.rows, *numbers(table, columns), strict=True):
         given = [side for side in sides if side is not None]
+        if len(given) == 4 and headings[2].endswith("width"):
+            given[2:] = given[0] + given[2], given[1] + given[3]
         if given and (len(given) < 4 or given[2] <= given[0] or given[3] <= given[1]):
             raise table.fault(row, "the box has no area; give left, top, right and bottom.")
         boxes.append((given[0], given[1], given[2], given[3]) if given else None)
     return boxes
+
+
+def _note_unread(table: Table, source: Source) -> None:
+    """`x` and `y` may be a corner, a centre or the camera's place, so they are not guessed at."""
+    sides = [
+        heading
+        for heading, key in zip(table.header, table.keys, strict=True)
+        if key in BOX
+        or re.fullmatch(r"(b?box)?(c?[xy]|[xy]cent(re|er)|[wh])|bbox|boundingbox", key)
+    ]
+    if len(sides) > 2 or {"bbox", "boundingbox"} & set(table.keys):
+        source.note(
+            f"{table.name}: these columns are not read as a box, so whole frames are used: "
+            f"{some(sides)}; for boxes, give left, top, right and bottom."
+        )
 
 
 def boxed_items(video: Video, bouts: list[tuple[Item, Box]], source: Source) -> list[Item]:

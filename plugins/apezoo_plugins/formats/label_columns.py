@@ -25,7 +25,16 @@ CAMERA = (
 )
 SPLIT = ("split", "datasplit", "splitname", "traintest", "set", "subset", "partition", "dataset")
 TRACK = ("track", "trackid", "apeid")
-BOX = ("left", "top", "right", "bottom")
+# Two corners, or the first corner and a size.
+BOXES = [
+    tuple(prefix + side for side in sides.split())
+    for sides in (
+        *("left top right bottom", "x1 y1 x2 y2", "xmin ymin xmax ymax"),
+        *("left top width height", "x1 y1 width height", "xmin ymin width height"),
+    )
+    for prefix in ("", "box", "bbox", "bb")
+]
+BOX = {key for keys in BOXES for key in keys}
 _UNITS = ("", "s", "sec", "secs", "seconds", "hhmmss", "mmss")
 _WHOSE = ("", "t", "time", "bout", "event", "behaviour", "segment")
 

@@ -49,8 +49,11 @@ class LabelsTable(Reader):
     def tables(self, file: TableFile) -> list[Table]:
         return file.tables(columns.is_labelled_header) or file.tables(columns.is_header)
 
+    def files(self, source: Source) -> list[TableFile]:
+        return self._files_in(source.path) if source.path.is_dir() else [source.table_file]
+
     def read(self, source: Source) -> Annotations:
-        files = self._files_in(source.path) if source.path.is_dir() else [source.table_file]
+        files = self.files(source)
         if len(files) > 1 and not all(split_named(file.path.stem) for file in files):
             names = some(file.path.name for file in files)
             raise DataError(f"{source.path} holds several tables ({names}); give the one to read.")
@@ -94,7 +97,7 @@ def _entries(table: Table, source: Source) -> list[Entry]:
         table.cells(group),
         _splits(table, source),
         table.cells(table.column(*columns.TRACK)),
-        row_boxes(table),
+        row_boxes(table, source),
         strict=True,
     )
     entries = [Entry(table, *row) for row in fields]

@@ -243,3 +243,43 @@ def test_a_models_classes_order_a_vector_only_through_their_ethogram(read):
     assert read(f'a.mp4,"{VECTOR}"', classes=trained).labels == trained.labels
     with pytest.raises(DataError, match="give their order"):
         read(f'a.mp4,"{VECTOR}"', classes=Ethogram.of(sorted(whole.labels), multi_label=True))
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("x1,y1,x2,y2", "5,2,20,12"),
+        ("x_min,x_max,y_min,y_max", "5,20,2,12"),
+        ("bbox_left,bbox_top,bbox_right,bbox_bottom", "5,2,20,12"),
+        ("left,top,width,height", "5,2,15,10"),
+    ],
+)
+def test_a_box_under_other_usual_headings(read, tmp_path, headings, cells):
+    film(tmp_path / "real.mp4", 1)
+    annotations = read(f"video,behaviour,track,{headings}\nreal.mp4,walk,1,{cells}")
+    assert annotations.videos["real.mp4"].tracks["1"].boxes.tolist() == [[5, 2, 20, 12]] * 10
+    assert not annotations.problems
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "named"),
+    [
+        ("x,y,w,h", "5,2,15,10", True),
+        ("bbox", '"[5, 2, 15, 10]"', True),
+        ("left,top,right,botom", "5,2,20,12", True),
+        ("left,right", "1,0", False),
+        ("width,height", "1920,1080", False),
+        ("x,y", "652301,648870", False),
+    ],
+)
+def test_a_box_that_cannot_be_read_for_sure_is_named(read, headings, cells, named):
+    annotations = read(f"video,behaviour,{headings}\na.mp4,walk,{cells}")
+    assert not annotations.boxed
+    assert ("not read as a box" in messages(annotations, fatal=False)) == named
+
+
+def test_a_few_boxed_rows_do_not_make_it_data_for_crops(read, tmp_path):
+    film(tmp_path / "real.mp4", 1)
+    text = "video,behaviour,left,top,right,bottom\nreal.mp4,walk,5,2,20,12\n"
+    assert read(text).boxed
+    assert not read(text + "a.mp4,walk\nb.mp4,sit").boxed
