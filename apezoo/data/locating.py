@@ -14,6 +14,7 @@ from apezoo.data.video import VIDEO_SUFFIXES
 from apezoo.errors import DataError, some
 
 MAX_SEARCHED = 1_000_000
+OVERLAYS = "overlays"
 # IMG_0001 and its like recur on every camera, so the name alone identifies nothing.
 COUNTER = re.compile(r"[a-z_ -]*\d{1,8}(\.\w+)?")
 
@@ -21,7 +22,7 @@ Parts = tuple[str, ...]
 
 
 def walk(folder: Path, suffixes: Iterable[str] = VIDEO_SUFFIXES) -> Iterator[str]:
-    """Files under a folder, relative to it and in order. Hidden ones are left out."""
+    """Files under a folder, relative to it and in order. Hidden ones and overlays are left out."""
     endings, seen, searched = tuple(suffixes), set(), 0
     for parent, folders, files in os.walk(folder, onerror=_say_unlisted, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
@@ -34,6 +35,9 @@ def walk(folder: Path, suffixes: Iterable[str] = VIDEO_SUFFIXES) -> Iterator[str
                 "name the folder of the videos with --videos."
             )
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        # Video with a model's labels drawn on has the footage's names, and must not pass for it.
+        if OVERLAYS in folders and Path(parent, "store", "run.json").is_file():
+            folders.remove(OVERLAYS)
         inside = Path(parent).relative_to(folder).parts
         for name in sorted(files):
             if name.lower().endswith(endings) and not name.startswith((".", "~$")):

@@ -10,8 +10,6 @@ from apezoo.data.locating import walk
 from apezoo.data.video import is_video
 from apezoo.errors import ConfigError, some
 
-OVERLAYS = "overlays"
-
 
 @dataclass(frozen=True)
 class Videos:
@@ -33,8 +31,7 @@ def find_videos(given: Sequence[str | Path]) -> Videos:
     paths: dict[Path, None] = {}
     for place in places:
         if place.is_dir():
-            found = (place / name for name in walk(place))
-            paths |= dict.fromkeys(path for path in found if not _is_output(path, place))
+            paths |= dict.fromkeys(place / name for name in walk(place))
         elif place.exists():
             paths[place] = None
         else:
@@ -51,12 +48,3 @@ def find_videos(given: Sequence[str | Path]) -> Videos:
 def absolute(path: str | Path) -> Path:
     # Links are not followed, so that a folder of links keeps its own names.
     return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
-
-
-def _is_output(path: Path, searched: Path) -> bool:
-    """Annotated video of this run or another, which would count each animal twice."""
-    inside = path.relative_to(searched).parts
-    if OVERLAYS not in inside:
-        return False
-    folder = searched.joinpath(*inside[: inside.index(OVERLAYS)])
-    return (folder / "store" / "run.json").is_file()

@@ -11,10 +11,10 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from apezoo.console import progress, say
+from apezoo.data.locating import OVERLAYS
 from apezoo.data.video import Decoder, VideoInfo, is_video, probe
 from apezoo.errors import VideoError
 from apezoo.inference.description import ModelDescription
-from apezoo.inference.finding import OVERLAYS
 from apezoo.inference.record import VideoResult
 from apezoo.inference.results import Results, result_file
 from apezoo.reports.wording import caveat, colour_of, evidence_for

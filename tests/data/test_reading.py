@@ -125,3 +125,12 @@ def test_reading_and_checking_need_no_torch(tmp_path):
         "checking.check(reading.read_annotations(sys.argv[1])); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, table], check=True)
+
+
+def test_an_overlay_is_never_taken_for_the_footage(tmp_path):
+    touch(tmp_path, "videos/cam/a.mp4", "out/store/run.json", "out/overlays/cam/a.mp4")
+    text = "video,behaviour\ncam/a.mp4,walk"
+    beside_both = read_annotations(write(tmp_path / "labels.csv", text))
+    assert beside_both.videos["cam/a.mp4"].path == tmp_path / "videos/cam/a.mp4"
+    among_results = read_annotations(write(tmp_path / "out/labels.csv", text))
+    assert among_results.videos["cam/a.mp4"].path is None
