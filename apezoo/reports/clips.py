@@ -23,8 +23,12 @@ BOX_GROWTH = 1.3
 
 def footage_key(video: VideoResult) -> str:
     """Ties a correction to what was filmed, since a new card brings the same file names."""
+    return content_key(video.origin.content or (video.name, video.frames))
+
+
+def content_key(content: object) -> str:
     # The letter stops a spreadsheet from reading it as a number.
-    return "f" + digest(video.origin.content or (video.name, video.frames))[:12]
+    return "f" + digest(content)[:12]
 
 
 def describe_clip(video: VideoResult, model: ModelDescription) -> Clip:

@@ -9,6 +9,7 @@ from apezoo.inference.bouts import find_bouts
 from apezoo.inference.description import ModelDescription
 from apezoo.inference.record import Origin, VideoResult, track_arrays, write_result
 from apezoo.inference.results import Results, Run, result_file
+from apezoo.storage import fingerprint
 from support.labels import film
 
 LABELS = ["sitting", "walking", "tool_use"]
@@ -41,6 +42,7 @@ def scored(root, name, model, timelines, embeddings=None, content=""):
     if (root / name).is_file():
         info = probe(root / name)
         times, width, height, rate = info.times, info.width, info.height, info.frame_rate
+        content = content or fingerprint(root / name)
     edges = np.append(times, times[-1] + 1 / rate)
     tracks = [track for track, _ in timelines if track]
     places, seconds = [], []
@@ -93,9 +95,9 @@ def survey(folder, animals=None):
         "south/blank.mp4": [],
         "south/unsure.mp4": [(walker("1", 0, 39, (4, 2, 20, 14)), sure_of(0, 0, score=0.4))],
     }
-    for name in timelines:
+    for number, name in enumerate(timelines):
         if not (root / name).exists():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
-            film(root / name, 4)
-    videos = [scored(root, name, model, each, content=name) for name, each in timelines.items()]
+            film(root / name, 4, shade=4 * number)
+    videos = [scored(root, name, model, each) for name, each in timelines.items()]
     return store(folder / "out", root, model, [*videos, failed(root, "south/broken.mp4")])

@@ -1,11 +1,17 @@
 """The labels table that a reviewer downloads from the page of `apezoo report`."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from apezoo.data.annotations import Annotations
+from apezoo.data.cells import is_blank
+from apezoo.data.locating import tidy_name
 from apezoo.data.reader import Source
-from apezoo.data.tables import TableFile
+from apezoo.data.tables import Table, TableFile
+from apezoo.errors import some
+from apezoo.reports.clips import content_key
+from apezoo.storage import fingerprint
 from apezoo_plugins.formats.label_columns import is_labelled_header
 from apezoo_plugins.formats.labels_table import LabelsTable
 
@@ -20,10 +26,32 @@ class ReviewTable(LabelsTable):
         return file.has(lambda keys: is_labelled_header(keys) and "videosfolder" in keys)
 
     def read(self, source: Source) -> Annotations:
-        if source.videos is None and source.path.is_file():
-            tables = self.tables(source.table_file)
+        tables = [table for file in self.files(source) for table in self.tables(file)]
+        if source.videos is None:
             named = {cell for table in tables for cell in table.cells(table.column("videosfolder"))}
             # Unlike Path.is_dir, this is False for a name that the system refuses.
             if len(named := named - {""}) == 1 and os.path.isdir(folder := named.pop()):  # noqa: PTH112
                 source.videos = Path(folder).absolute()
-        return super().read(source)
+        annotations = super().read(source)
+        if replaced := _replaced(tables, annotations):
+            source.note(
+                f"Some videos are not the footage that was reviewed ({some(replaced, 3)}); name "
+                "its folder with --videos, or empty the footage column if they are copies of it.",
+                fatal=True,
+            )
+        return annotations
+
+
+def _replaced(tables: list[Table], annotations: Annotations) -> list[str]:
+    """Every card has the same file names, and is mounted in the same place."""
+    paths = {item.video: annotations.videos[item.video].path for item in annotations.items}
+    replaced = set()
+    for table in tables:
+        columns = (table.cells(table.column(key)) for key in ("video", "footage"))
+        for name, key in set(zip(*columns, strict=True)):
+            if (path := paths.get(tidy_name(name))) and not is_blank(key):
+                # An unreadable file is reported when it is opened as a video.
+                with suppress(OSError):
+                    if key.lower() != content_key(fingerprint(path)):
+                        replaced.add(name)
+    return sorted(replaced)
