@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from apezoo.console import progress
 from apezoo.data.annotations import SPLITS, Annotations, Item, Problem, Video
 from apezoo.data.splits import assign_splits
@@ -98,15 +100,22 @@ def _against_video(video: Video, items: list[Item], info: VideoInfo) -> list[Pro
                 f"({some(labels, 3)}); mend the times, or check that this is the right video."
             )
             problems.append(Problem(message, fatal=labels is beyond))
-    for track in video.tracks.values():
-        left, top = track.boxes[:, 0], track.boxes[:, 1]
-        if (left >= info.width).any() or (top >= info.height).any() or track.boxes.max() <= 1:
-            message = (
-                f"{video.name} is {info.width}x{info.height}, and the boxes of track {track.id} "
-                "do not fit it; give boxes in this video's pixels."
-            )
-            problems.append(Problem(message))
-    return problems
+    return problems + misfit_boxes(video, info)
+
+
+def misfit_boxes(video: Video, info: VideoInfo) -> list[Problem]:
+    """Boxes beyond the frame, or in shares of it. Where most are, nothing can be learnt."""
+    astray = {
+        name: (track.boxes[:, :2] >= [info.width, info.height]).any(1) | (track.boxes.max() <= 1)
+        for name, track in video.tracks.items()
+    }
+    if not (names := [name for name, boxes in astray.items() if boxes.any()]):
+        return []
+    message = (
+        f"{video.name} is {info.width}x{info.height}, and the boxes of track {some(names, 3)} "
+        "do not fit it; give boxes in this video's pixels."
+    )
+    return [Problem(message, fatal=bool(np.concatenate([*astray.values()]).mean() > 0.5))]
 
 
 def _untrained(annotations: Annotations) -> list[Problem]:

@@ -13,6 +13,7 @@ from apezoo.config.sampling import Sampling
 from apezoo.console import progress
 from apezoo.data import cache
 from apezoo.data.annotations import Annotations, Item, Split, Video
+from apezoo.data.checking import misfit_boxes
 from apezoo.data.crops import CropPlan
 from apezoo.data.focus import cropped_to, focus_on_motion
 from apezoo.data.video import VideoInfo, probe
@@ -92,6 +93,9 @@ def plan_split(
 def plan_video(
     video: Video, info: VideoInfo, items: Iterable[Item], sampling: Sampling, hop: int | None
 ) -> Footage:
+    for problem in misfit_boxes(video, info):
+        if problem.fatal:
+            raise DataError(problem.message)
     footage = Footage(video, info, [], [], sampling.frame_rate)
     for item in sorted(items, key=lambda i: (i.track or "", i.frames or i.seconds or ())):
         seconds = _stretch(item, info)
@@ -126,16 +130,13 @@ def apply_focus(footages: Sequence[Footage], sampling: Sampling) -> None:
 
 
 def _stretch(item: Item, info: VideoInfo) -> tuple[float, float]:
+    first, last = item.frames or (0, 0)
+    start, end = item.seconds or (first / info.frame_rate, info.duration)
+    if start > info.duration + END_TOLERANCE_S and (item.seconds or first >= info.frames):
+        raise DataError(
+            f"A label in {item.video} starts at {start:.1f} s, but the video ends at "
+            f"{info.duration:.1f} s; run `apezoo check` and mend the label or the video."
+        )
     if item.frames is not None:
-        first, last = item.frames
-        if (first - info.frames) / info.frame_rate <= END_TOLERANCE_S:
-            return seconds_of(info, min(first, info.frames - 1), min(last, info.frames - 1))
-        start = first / info.frame_rate
-    else:
-        start, end = item.seconds or (0.0, info.duration)
-        if start <= info.duration + END_TOLERANCE_S:
-            return min(max(start, 0), info.duration), min(max(end, 0), info.duration)
-    raise DataError(
-        f"A label in {item.video} starts at {start:.1f} s, but the video ends at "
-        f"{info.duration:.1f} s; run `apezoo check` and mend the label or the video."
-    )
+        return seconds_of(info, min(first, info.frames - 1), min(last, info.frames - 1))
+    return min(max(start, 0), info.duration), min(max(end, 0), info.duration)
