@@ -49,7 +49,8 @@ def command(
     from apezoo.zoo.loading import load
 
     loaded = load(model, device=device, precision=precision, ethogram=ethogram)
-    metrics = evaluate(loaded, data, detector=detector_from(detector, detector_settings), **options)
+    detecting = detector_from(detector, detector_settings)
+    metrics = evaluate(loaded, data, detector=detecting, ethogram=ethogram, **options)
     if as_json:
         shared.print_json(metrics)
     else:

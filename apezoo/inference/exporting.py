@@ -25,7 +25,7 @@ def export(
     if not isinstance(results, str | Path | Results):
         raise ConfigError("Only a results folder can be exported; write one with `apezoo predict`.")
     if not isinstance(results, Results):
-        results = Results(Path(results).expanduser())
+        results = Results(results)
     if not len(results):
         raise DataError(f"{results.folder} holds no video's results yet; run `apezoo predict`.")
     done = Export(_destination(results, format, writer.suffix, out))

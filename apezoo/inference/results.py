@@ -148,7 +148,7 @@ class Results(Findings):
     """A folder that `apezoo predict` wrote. Iterate over it, or index it by a video's name."""
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).expanduser()
         run = Run.read(self.folder)
         if run is None:
             raise DataError(f"{folder} holds no results; name the --out of `apezoo predict`.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from apezoo.errors import OutputError
+from apezoo.errors import OutputError, some
 from apezoo.storage import write_json
 
 
@@ -42,6 +42,11 @@ class RunFolder:
         if self.model.exists() or self.metrics.exists():
             raise OutputError(
                 f"{self.path} holds a finished run; choose another folder, or add --overwrite."
+            )
+        taken = [file.name for file in (self.recipe, self.history) if file.exists()]
+        if taken and not self._identity.exists():
+            raise OutputError(
+                f"{self.path} holds {some(taken)}, which would be replaced; choose another folder."
             )
 
     def require_same(self, identity: str) -> None:

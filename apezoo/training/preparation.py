@@ -36,12 +36,12 @@ DEFAULT_ETHOGRAM = Recipe.model_fields["ethogram"].default
 
 def recipe_for(source: RecipeSource, overrides: Overrides) -> Recipe:
     """A saved model's folder stands for its own recipe, starting from its weights."""
-    if isinstance(source, str | Path) and is_model_folder(Path(source)):
-        manifest = read_manifest(Path(source))
+    if isinstance(source, str | Path) and is_model_folder(folder := Path(source).expanduser()):
+        manifest = read_manifest(folder)
         trained = manifest.provenance
         own_machine = {"device", "precision", "workers"}
         source = manifest.model.model_dump(mode="json") | {
-            "start_from": str(Path(source).resolve()),
+            "start_from": str(folder.resolve()),
             "losses": trained.losses or {"ce": {}},
             "train": {key: value for key, value in trained.train.items() if key not in own_machine},
         }

@@ -38,7 +38,7 @@ def train(
     """
     settings = recipe_for(recipe, overrides)
     compute = choose_compute(settings.train.device, settings.train.precision)
-    folder = RunFolder(Path(out))
+    folder = RunFolder(Path(out).expanduser())
     folder.check(resume=resume, overwrite=overwrite)
     with processes.joined(compute):
         planned = plan(settings, data, ethogram, reading)

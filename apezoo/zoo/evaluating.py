@@ -48,7 +48,10 @@ def evaluate(
         raise ConfigError(f"For boxes to evaluate on, give given, detect or a file, not {boxes}.")
     if split not in (*SPLITS, "all"):
         raise ConfigError(f"There is no split '{split}'; choose train, validation, test or all.")
-    if out is not None and (Path(out) / "model").exists():
+    out = None if out is None else Path(out).expanduser()
+    if out and out.is_file():
+        raise ConfigError(f"{out} is a file; give a folder for the metrics and plots.")
+    if out and (out / "model").exists():
         raise ConfigError(f"{out} holds a training run's own metrics; choose another folder.")
     model = model if isinstance(model, Model) else load(model)
     annotations = read_annotations(data, classes=model.ethogram, **reading)
@@ -77,8 +80,8 @@ def evaluate(
         source = choice.detecting.type if choice.detecting else "file"
         metrics["detected"] = {"boxes": source, **found}
     if out is not None:
-        draw(model, None, scored, metrics, Path(out) / "plots")
-        write_json(Path(out) / "metrics.json", metrics)
+        write_json(out / "metrics.json", metrics)
+        draw(model, None, scored, metrics, out / "plots")
     return metrics
 
 

@@ -6,7 +6,7 @@ from apezoo.config.loading import load_recipe
 from apezoo.config.recipe import Recipe
 from apezoo.console import say
 from apezoo.data.ethogram_files import load_ethogram
-from apezoo.errors import ConfigError, WeightsError
+from apezoo.errors import ConfigError, WeightsError, some
 from apezoo.ethogram import Ethogram
 from apezoo.model.compute import choose_compute
 from apezoo.model.recogniser import Recogniser
@@ -80,11 +80,14 @@ def _from_folder(found: Found, pretrained: bool, ethogram: Ethogram | None) -> M
         return saved
     if made.status == "zero-shot":
         return _retold(saved, ethogram)
-    if set(ethogram.labels) != set(saved.labels):
+    # Training takes only the labelled behaviours from an ethogram, so it may list more.
+    if not set(ethogram.labels) >= set(saved.labels):
         raise ConfigError(
             "A trained model's classes are fixed; leave the ethogram out, or fine-tune the model "
             "with `apezoo train MODEL --data DATA --out DIR`."
         )
+    if unseen := [name for name in ethogram.labels if name not in saved.labels]:
+        say(f"The model never gives {some(unseen)}, which it was not trained on.")
     return saved
 
 
