@@ -16,6 +16,8 @@ COMPARED_FRAMES = 8
 # A change counts when it is this many times the frame's usual one, which is sensor noise.
 ABOVE_NOISE = 2.0
 LEAST_CHANGE = 0.3
+# Compression alone lifts a stray pixel or two past that, in a scene where nothing moves.
+LEAST_PIXELS = 8
 # What is left of shake and compression moves an edge by up to this many pixels.
 EDGE_JITTER = 0.1
 # Motion weaker than this share of the strongest, such as leaves in the wind, is ignored.
@@ -33,7 +35,7 @@ def focus_on_motion(info: VideoInfo, windows: Sequence[Window], sampling: Sampli
     crops = np.tile([0, 0, info.width, info.height], (len(windows), 1))
     least = LEAST_SIDE * min(info.width, info.height)
     for number, images in _small_clips(info, windows, sampling.frame_rate or info.frame_rate):
-        if (motion := _motion(images)).any():
+        if np.count_nonzero(motion := _motion(images)) >= LEAST_PIXELS:
             shares = np.array([_extent(motion.sum(0)), _extent(motion.sum(1))])
             extent = shares * [[info.width], [info.height]]
             centre, side = extent.mean(1), np.maximum(np.ptp(extent, axis=1), least)
