@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from apezoo.console import progress
+from apezoo.data.annotations import Item
 from apezoo.data.footage import Footage
 from apezoo.data.tracks import Track, longest_gap
 from apezoo.data.windows import Window, following
@@ -59,8 +60,8 @@ def _window_scores(
     tracks = [track.filled(longest_gap(footage.info.frame_rate)) for track in tracks]
     pairs = [
         (number, following(window, track, footage.info, sampling))
-        for number, window in enumerate(footage.windows)
-        for track in _standing_for(window, tracks)
+        for number, (window, item) in enumerate(zip(footage.windows, footage.items, strict=True))
+        for track in _standing_for(window, item, tracks)
     ]
     owners = np.array([number for number, _ in pairs], int)
     answers = predictor.score_windows(footage.info, [window for _, window in pairs]).scores
@@ -73,14 +74,23 @@ def _window_scores(
     return scores, counts > 0
 
 
-def _standing_for(window: Window, tracks: Sequence[Track]) -> list[Track]:
+def _standing_for(window: Window, item: Item, tracks: Sequence[Track]) -> list[Track]:
     first, last = window.frames[0], window.frames[-1]
     near = [track for track in tracks if track.frames[0] <= last and first <= track.frames[-1]]
     in_view = [np.isin(window.frames, track.frames) for track in near]
     if window.track is None:
         return [t for t, seen in zip(near, in_view, strict=True) if seen.mean() >= LEAST_IN_VIEW]
     fits = [
-        (overlaps(track.boxes_at(window.frames), window.animals) * seen).mean()
-        for track, seen in zip(near, in_view, strict=True)
+        (_fit(track, window, item) * seen).mean() for track, seen in zip(near, in_view, strict=True)
     ]
     return [near[int(np.argmax(fits))]] if fits and max(fits) >= MATCH_IOU else []
+
+
+def _fit(track: Track, window: Window, item: Item) -> np.ndarray:
+    """On each of the window's frames. A box that stays put may be a whole bout's extent."""
+    fit = overlaps(track.boxes_at(window.frames), window.animals)
+    if item.frames is None or np.ptp(window.animals, axis=0).any():
+        return fit
+    boxes = track.boxes_at(np.arange(item.frames[0], item.frames[1] + 1))
+    extent = np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
+    return np.maximum(fit, overlaps(extent, window.animals))

@@ -26,6 +26,7 @@ from apezoo.model.starting import initialise_queries, transfer
 from apezoo.storage import digest
 from apezoo.training import processes
 from apezoo.zoo.building import EthogramSource, assemble, origin, start, started_from
+from apezoo.zoo.catalogue import list_models
 from apezoo.zoo.evaluating import DataSource
 from apezoo.zoo.folder import is_model_folder, read_manifest
 from apezoo.zoo.loading import load
@@ -36,7 +37,7 @@ DEFAULT_ETHOGRAM = Recipe.model_fields["ethogram"].default
 
 def recipe_for(source: RecipeSource, overrides: Overrides) -> Recipe:
     """A saved model's folder stands for its own recipe, starting from its weights."""
-    if isinstance(source, str | Path) and is_model_folder(folder := Path(source).expanduser()):
+    if isinstance(source, str | Path) and (folder := _saved_model(source)):
         manifest = read_manifest(folder)
         trained = manifest.provenance
         own_machine = {"device", "precision", "workers"}
@@ -46,6 +47,14 @@ def recipe_for(source: RecipeSource, overrides: Overrides) -> Recipe:
             "train": {key: value for key, value in trained.train.items() if key not in own_machine},
         }
     return load_recipe(source, overrides)
+
+
+def _saved_model(source: str | Path) -> Path | None:
+    """A zoo name stays one beside a folder of that name, as it does for `load`."""
+    if source in list_models():
+        return None
+    path = Path(source).expanduser()
+    return next(filter(is_model_folder, (path, path / "model")), None)
 
 
 @dataclass
@@ -94,7 +103,19 @@ def plan(
     trained = {name for f in footages["train"] for item in f.items for name in item.behaviours}
     cure = f"its runs are under {sampling.min_run} frames, so lower sampling.min_run"
     _require_training_clips(annotations, trained, cure)
+    if ethogram is None and annotations.ethogram is None and recipe.start_from:
+        ethogram = _inherited(recipe.start_from, annotations)
     return Plan(recipe, annotations, _classes(annotations, ethogram), footages, rate)
+
+
+def _inherited(parent: str, annotations: Annotations) -> Ethogram | None:
+    """The parent model's words for the behaviours, if it knows any of them."""
+    if not (folder := _saved_model(parent)):
+        return None
+    known = read_manifest(folder).ethogram
+    if not any(map(known.find, annotations.labels)):
+        return None
+    return replace(known, multi_label=annotations.multi_label)
 
 
 def _require_training_clips(annotations: Annotations, trained: set[str], cure: str) -> None:

@@ -145,7 +145,6 @@ from apezoo.flow import optical_flow, schedule
 optical_flow(*numpy.zeros((2, 20, 20), "uint8"))
 print("torch" in sys.modules, len(schedule.work.stats.cache_misses))
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == [
-        "False",
-        "0",
-    ]
+    # -P, so that it imports the installed copy, as this process does, and not the checkout.
+    printed = subprocess.check_output([sys.executable, "-P", "-c", script], text=True)
+    assert printed.split() == ["False", "0"]

@@ -171,3 +171,12 @@ def test_extract_fills_what_training_needs(clips, tmp_path, monkeypatch, cli):
     assert result.exit_code == 0
     result = cli("evaluate", tmp_path / "run/model", "--data", clips, "--json")
     assert json.loads(result.stdout)["samples"] == 6
+
+
+def test_fine_tuning_a_run_keeps_its_descriptions(clips, tmp_path):
+    ethogram = tmp_path / "ethogram.csv"
+    ethogram.write_text("behaviour,description\nacross,Goes sideways.\ndown,Sinks.\nstill,Stays.\n")
+    brief = {"train.epochs": 1}
+    apezoo.train(tiny_recipe(), clips, tmp_path / "first", overrides=brief, ethogram=ethogram)
+    child = apezoo.train(str(tmp_path / "first"), clips, tmp_path / "second")
+    assert child.ethogram.find("down").descriptions == ("Sinks.",)

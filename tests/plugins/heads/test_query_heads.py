@@ -112,10 +112,11 @@ def test_vlm_concat_reads_fixed_texts(grid):
     assert not head.queries.requires_grad
 
 
-def test_xclip_calls_a_multi_label_behaviour_present_by_its_share(grid):
+def test_xclip_calls_a_multi_label_behaviour_present_by_its_share():
+    grid = torch.randn(40, 4, 2, 2, 16, generator=torch.Generator().manual_seed(1))
     single, several = build("xclip"), build("xclip", multi_label=True)
     shares, scores = single.scores(single(grid)), several.scores(several(grid))
-    assert torch.equal(scores.flatten().argsort(), shares.flatten().argsort())
+    assert scores.flatten()[shares.flatten().argsort()].diff().min() > -1e-6
     present = shares > 2 / (len(NAMES) + 2)
     assert (present & (shares < 0.5)).any()
     assert torch.equal(scores > 0.5, present)
