@@ -10,6 +10,7 @@ from apezoo.data.locating import tidy_name
 from apezoo.data.tracks import Track
 from apezoo.data.video import VIDEO_SUFFIXES, VideoInfo
 from apezoo.errors import DataError, some
+from apezoo.storage import fingerprint
 
 # The share of the boxes that may lie beyond a video before they count as another's.
 MOST_ASTRAY = 0.5
@@ -24,6 +25,14 @@ class Boxes(ABC):
     @abstractmethod
     def tracks(self, info: VideoInfo) -> Sequence[Track]:
         """Empty for a blank video. A DataError fails this video alone."""
+
+
+class FileBoxes(Boxes):
+    """Boxes in a file of their own, which is read when its video's turn comes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.key = fingerprint(path)
 
 
 class BoxesReader(ABC):

@@ -44,7 +44,8 @@ def test_it_is_checked_trained_saved_and_loaded(run_cell, clips, tmp_path, no_pl
     assert apezoo.registry.find("streams", "shade").summary == "Darker frames."
     trained = apezoo.train(recipe(), clips, tmp_path, overrides={"train.epochs": 1})
     video = clips.parent / "camera6" / "0.mp4"
-    before, after = (model.embed(video, "none") for model in (trained, apezoo.load(tmp_path)))
+    loaded = apezoo.load(tmp_path, precision=trained.recogniser.precision)
+    before, after = (model.embed(video, "none") for model in (trained, loaded))
     np.testing.assert_array_equal(before, after)
 
     discovery.catalogue.cache_clear()

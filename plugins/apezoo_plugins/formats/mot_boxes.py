@@ -12,10 +12,9 @@ from apezoo.data.text_files import read_bytes
 from apezoo.data.tracks import Track
 from apezoo.data.video import VideoInfo
 from apezoo.errors import DataError
-from apezoo.inference.boxes import Boxes, BoxesReader
+from apezoo.inference.boxes import Boxes, BoxesReader, FileBoxes
 from apezoo.inference.detector import Detections
 from apezoo.inference.unlinked import Unlinked
-from apezoo.storage import fingerprint
 
 SUFFIXES = (".txt", ".csv", ".tsv")
 NEEDED_COLUMNS = 6
@@ -47,11 +46,7 @@ class MotBoxes(BoxesReader):
         return {name: _File(file) for name, file in _files(path).items()}
 
 
-class _File(Boxes):
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.key = fingerprint(path)
-
+class _File(FileBoxes):
     def tracks(self, info: VideoInfo) -> Sequence[Track]:
         rows = _rows(self.path)
         if len(rows) and (rows[:, 1] < 0).all():

@@ -8,8 +8,7 @@ from apezoo.data.reader import Source, split_named
 from apezoo.data.text_files import read_json
 from apezoo.data.tracks import Track
 from apezoo.data.video import VideoInfo
-from apezoo.inference.boxes import Boxes, BoxesReader
-from apezoo.storage import fingerprint
+from apezoo.inference.boxes import Boxes, BoxesReader, FileBoxes
 from apezoo_plugins.formats import panaf500
 
 
@@ -25,11 +24,7 @@ class PanAfBoxes(BoxesReader):
         return {name: _File(file) for name, file in _files(path).items()}
 
 
-class _File(Boxes):
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.key = fingerprint(path)
-
+class _File(FileBoxes):
     def tracks(self, info: VideoInfo) -> Sequence[Track]:
         return panaf500.read_tracks(self.path, Source(self.path))
 
