@@ -1,6 +1,8 @@
 """Every workaround that OpenMMLab's last releases need, each with its reason."""
 
+import pickle
 import sys
+import time
 import types
 import warnings
 from collections.abc import Iterator
@@ -21,6 +23,15 @@ from apezoo.errors import PluginError, WeightsError
 INSTALL_MMACTION = "pip install --no-deps mmaction2==1.2.0 einops"
 
 
+def import_mmengine() -> None:
+    """It imports yapf, whose first import writes a cache that a second process may read half of."""
+    try:
+        import_module("yapf")
+    except (EOFError, pickle.UnpicklingError):
+        time.sleep(1)
+    import_module("mmengine")
+
+
 @cache
 def mmaction_models() -> types.ModuleType:
     """Import `mmaction.models`, which fails as published."""
@@ -28,6 +39,7 @@ def mmaction_models() -> types.ModuleType:
         raise PluginError(
             f"This needs MMAction2, which is not installed; run `{INSTALL_MMACTION}`."
         )
+    import_mmengine()
     # The wheel lacks the package `localizers.drn`, yet imports it.
     placeholder = types.ModuleType("mmaction.models.localizers.drn.drn")
     placeholder.DRN = None  # type: ignore[attr-defined]
@@ -81,6 +93,7 @@ def _load(path: Path) -> dict[str, Any]:
 @contextmanager
 def mmdet_scope() -> Iterator[None]:
     """Within it mmdet can be imported and run, and configs' names mean its components."""
+    import_mmengine()
     from mmengine import DefaultScope
 
     # mmdet imports mmcv's compiled operators, which mmcv-lite lacks.

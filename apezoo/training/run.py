@@ -10,6 +10,7 @@ from apezoo.config.loading import Overrides, RecipeSource
 from apezoo.console import say
 from apezoo.extraction import Compute
 from apezoo.model.compute import choose_compute
+from apezoo.openmmlab import import_mmengine
 from apezoo.storage import write_text
 from apezoo.training import processes
 from apezoo.training.finishing import finish
@@ -65,6 +66,7 @@ def _run(planned: Plan, compute: Compute, folder: RunFolder, resume: bool) -> Mo
     verb = "Resuming" if resuming else "Training"
     say(f"{verb} on {compute.device} in {compute.precision}; windows: {sizes}.")
     # MMEngine takes seconds to import, which a refusal should not wait for.
+    import_mmengine()
     from apezoo.training.fitting import fit
 
     record = fit(prepared, planned.recipe.train, folder.checkpoint)
