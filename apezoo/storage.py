@@ -30,6 +30,11 @@ def home_dir(*parts: str) -> Path:
     return Path(root).expanduser().joinpath(*parts)
 
 
+def free_bytes(folder: Path) -> int:
+    """On the disk that holds this folder, or that will once it is made."""
+    return shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+
+
 def packaged(folder: str) -> Path:
     """`configs` or `model_cards`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent

@@ -10,6 +10,8 @@ from apezoo.config.validation import Strict
 from apezoo.errors import did_you_mean
 
 RANDOM = "random"
+# The training settings that belong to a machine, and not to an experiment.
+MACHINE_SETTINGS = {"device", "precision", "workers"}
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 

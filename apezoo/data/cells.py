@@ -25,8 +25,9 @@ def split_list(cell: str) -> list[str]:
     if cell.startswith('["'):
         # Names in a JSON list are exact, whatever they hold.
         with suppress(ValueError, RecursionError):
-            if all(isinstance(name, str) for name in json.loads(cell)):
-                return [name for name in json.loads(cell) if name.strip()]
+            names = json.loads(cell)
+            if all(isinstance(name, str) for name in names):
+                return [name for name in names if name.strip()]
     if cell[:1] + cell[-1:] in ("[]", "{}"):
         cell = re.sub(r"""(?<!\w)["']|["'](?!\w)""", "", cell[1:-1])
     members = re.findall(r"(?:\([^()]*\)|[^,;|\r\n])+", cell)

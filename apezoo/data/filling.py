@@ -1,6 +1,5 @@
 """Filling the cache: crops for streams that are trained, features for frozen ones."""
 
-import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from apezoo.errors import OutputError
 from apezoo.model.compute import DTYPES
 from apezoo.model.hashing import weights_key
 from apezoo.model.recogniser import Recogniser
-from apezoo.storage import cache_dir, digest
+from apezoo.storage import cache_dir, digest, free_bytes
 
 # How per-video jobs are run: `map` here, or on a cluster.
 Mapper = Callable[[Callable[["Job"], None], Sequence["Job"]], Iterable[None]]
@@ -145,8 +144,7 @@ class Inputs:
 
     def _check_space(self, jobs: Sequence[Job]) -> None:
         needed = sum(map(self.size_of, jobs))
-        folder = next(path for path in (cache_dir(), *cache_dir().parents) if path.exists())
-        if needed > (free := shutil.disk_usage(folder).free):
+        if needed > (free := free_bytes(cache_dir())):
             raise OutputError(
                 f"The inputs need {needed / 1e9:.1f} GB in {cache_dir()}, which has "
                 f"{free / 1e9:.1f} GB free; set APEZOO_CACHE to a folder on a larger disk."

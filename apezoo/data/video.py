@@ -1,7 +1,7 @@
 """Decoding with PyAV: by time stamp, upright, and one frame at a time."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -77,6 +77,13 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
             yield container, stream
     except (av.FFmpegError, OSError) as error:
         raise VideoError(_unreadable(path, error)) from error
+
+
+def has_sound(path: Path) -> bool:
+    """False too for a video that cannot be opened."""
+    with suppress(VideoError, OSError), _opened(path) as (container, _):
+        return bool(container.streams.audio)
+    return False
 
 
 def _unreadable(path: Path, error: Exception) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from apezoo.config.loading import Overrides, RecipeSource, load_recipe
-from apezoo.config.recipe import Recipe
+from apezoo.config.recipe import MACHINE_SETTINGS, Recipe
 from apezoo.console import say
 from apezoo.data.annotations import SPLITS, Annotations, Split
 from apezoo.data.dataset import Windows, class_counts, targets_of
@@ -40,11 +40,10 @@ def recipe_for(source: RecipeSource, overrides: Overrides) -> Recipe:
     if isinstance(source, str | Path) and (folder := _saved_model(source)):
         manifest = read_manifest(folder)
         trained = manifest.provenance
-        own_machine = {"device", "precision", "workers"}
         source = manifest.model.model_dump(mode="json") | {
             "start_from": str(folder.resolve()),
             "losses": trained.losses or {"ce": {}},
-            "train": {key: value for key, value in trained.train.items() if key not in own_machine},
+            "train": {k: v for k, v in trained.train.items() if k not in MACHINE_SETTINGS},
         }
     return load_recipe(source, overrides)
 
@@ -70,7 +69,7 @@ class Plan:
     @property
     def identity(self) -> str:
         """Differs whenever resuming would mix two experiments."""
-        settings = self.recipe.model_dump(exclude={"train": {"device", "precision", "workers"}})
+        settings = self.recipe.model_dump(exclude={"train": MACHINE_SETTINGS})
         labelled = {
             split: [footage.labelled_key() for footage in footages]
             for split, footages in self.footages.items()

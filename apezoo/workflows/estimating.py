@@ -1,6 +1,5 @@
 """How much time and disk a run will take, from a short trial on this machine."""
 
-import shutil
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from apezoo.data.ethogram_files import load_ethogram
 from apezoo.data.footage import Footage
 from apezoo.errors import WeightsError
 from apezoo.extraction import Compute
-from apezoo.storage import cache_dir
+from apezoo.storage import cache_dir, free_bytes
 from apezoo.training.preparation import Plan
 from apezoo.zoo.building import assemble
 
@@ -168,7 +167,7 @@ def duration(seconds: float) -> str:
 
 def _disk(size: float, folder: Path) -> str:
     folder = folder.absolute()
-    free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+    free = free_bytes(folder)
     return f"{_amount(size)} in {folder}" + f", which has only {_amount(free)} free" * (size > free)
 
 

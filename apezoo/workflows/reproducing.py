@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from apezoo.config.loading import Overrides, load_recipe, parse_overrides
-from apezoo.config.recipe import Recipe
+from apezoo.config.recipe import MACHINE_SETTINGS, Recipe
 from apezoo.console import say
 from apezoo.data import panaf
 from apezoo.data.annotations import SPLITS, Annotations
@@ -27,7 +27,6 @@ from apezoo.zoo.publishing import Publication
 
 # It is described as about 20,000 videos, and its release's exact count is unconfirmed.
 PANAF20K_VIDEOS = 19_000
-_MACHINE = {"device", "precision", "workers"}
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ def reproduce(
     _announce(name, shortfall, pin)
     compute = choose_compute(recipe.train.device, recipe.train.precision)
     source = (data or panaf.default_folder()).expanduser().resolve()
-    key = digest(settings.model_dump(exclude={"train": _MACHINE}), source)
+    key = digest(settings.model_dump(exclude={"train": MACHINE_SETTINGS}), source)
     folder = RunFolder(out.expanduser() if out else home_dir("runs", f"{name}-{key[:8]}"))
     folder.check(resume=True, overwrite=False)
 

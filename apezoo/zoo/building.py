@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from apezoo.config.loading import Overrides, RecipeSource, load_recipe
-from apezoo.config.recipe import Recipe
+from apezoo.config.recipe import MACHINE_SETTINGS, Recipe
 from apezoo.config.spec import ModelSpec
 from apezoo.data.ethogram_files import load_ethogram
 from apezoo.errors import ConfigError, DataError
@@ -20,7 +20,7 @@ from apezoo.zoo.privacy import holds_path, public_ethogram, public_name
 
 EthogramSource = str | Path | Ethogram
 # How a run is carried out, which does not make it another recipe.
-_CIRCUMSTANCES = {"device", "precision", "workers", "seed", "accumulate"}
+_CIRCUMSTANCES = MACHINE_SETTINGS | {"seed", "accumulate"}
 
 
 def build(

@@ -3,14 +3,13 @@
 import json
 import string
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import av
 import numpy as np
 
+from apezoo.data.video import has_sound
 from apezoo.inference.description import ModelDescription
 from apezoo.inference.record import VideoResult
 from apezoo.inference.results import Results
@@ -105,20 +104,10 @@ def _observation(video: VideoResult, codes: list[str], now: str) -> dict[str, An
             "length": {path: round(video.duration_s, 3)},
             "fps": {path: round(video.frame_rate, 3)},
             "hasVideo": {path: True},
-            "hasAudio": {path: _has_sound(video.path)},
+            # BORIS offers its spectrogram only where this is true.
+            "hasAudio": {path: has_sound(video.path)},
             "offset": {"1": 0.0},
             "display": {path: "Nothing"},
         },
         "events": sorted(events, key=lambda event: event[:3]),
     }
-
-
-def _has_sound(path: Path) -> bool:
-    """BORIS offers its spectrogram only where this is true."""
-    with (
-        suppress(av.FFmpegError, OSError),
-        path.open("rb") as file,
-        av.open(file, "r", options={"protocol_whitelist": ""}) as video,
-    ):
-        return bool(video.streams.audio)
-    return False
