@@ -170,6 +170,9 @@ class Loss(nn.Module, ABC):
 class QueryInitialiser(ABC):
     """Not a module, so that a text model never enters the recogniser."""
 
+    corpus_option: ClassVar[str] = ""
+    """An option that names the user's own text, which counts towards the model's licence."""
+
     @abstractmethod
     def __call__(self, behaviours: Ethogram, dim: int) -> Tensor:
         """[C, dim], in the ethogram's order."""

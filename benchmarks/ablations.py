@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from apezoo.config.loading import load_recipe
+from apezoo.config.recipe_files import load_recipe
+from apezoo.evaluation.answers import score
 from apezoo.evaluation.metrics import measure
-from apezoo.evaluation.scoring import score
+from apezoo.jobs.generated import generate_panaf
 from apezoo.model.compute import choose_compute
-from apezoo.training.fitting import fit
-from apezoo.training.preparation import plan, prepare
-from apezoo.workflows.generated import generate_panaf
+from apezoo.training.plan import plan, prepare
+from apezoo.training.runner import fit
 
 BUDGET = {
     "sampling.size": 32,

@@ -5,8 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from apezoo.data.reading import read_annotations, require_usable
-from apezoo.data.splits import assign_splits
+from apezoo.labels.label_files import read_annotations, require_usable
+from apezoo.labels.splits import assign_splits
 
 VIDEOS, BOUTS, BEHAVIOURS = 20_000, 10, 30
 NAMES = [f"cam{n % 200}/IMG_{n // 200:04d}.AVI" for n in range(VIDEOS)]

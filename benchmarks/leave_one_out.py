@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import apezoo
-from apezoo.data.reading import read_annotations
+from apezoo.labels.label_files import read_annotations
 
 
 def fold(labels: Path, left_out: str) -> apezoo.Annotations:

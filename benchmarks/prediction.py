@@ -18,9 +18,9 @@ from unittest.mock import patch
 import numpy as np
 
 import apezoo
-from apezoo.data.tracks import Track
 from apezoo.model.compute import choose_compute
-from apezoo.zoo.building import describe
+from apezoo.video.tracks import Track
+from apezoo.zoo.build import describe
 from apezoo.zoo.manifest import Provenance
 from apezoo_plugins.densepose.patches import Area
 from side_by_side import (

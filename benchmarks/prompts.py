@@ -9,16 +9,16 @@ from pathlib import Path
 
 from sklearn.metrics import average_precision_score
 
-from apezoo.config.loading import load_recipe
-from apezoo.data.dataset import Windows
-from apezoo.data.ethogram_files import load_ethogram
-from apezoo.data.filling import Inputs
-from apezoo.data.footage import plan_split, probe_videos
-from apezoo.data.reading import read_annotations
-from apezoo.evaluation.scoring import score
+from apezoo.config.recipe_files import load_recipe
+from apezoo.evaluation.answers import score
+from apezoo.labels.ethogram_files import load_ethogram
+from apezoo.labels.label_files import read_annotations
 from apezoo.model.compute import choose_compute
-from apezoo.model.starting import initialise_queries, load_pretrained
-from apezoo.zoo.building import assemble
+from apezoo.model.starting_weights import initialise_queries, load_pretrained
+from apezoo.samples.input_cache import Inputs
+from apezoo.samples.labelled_windows import plan_split, probe_videos
+from apezoo.samples.window_dataset import WindowDataset
+from apezoo.zoo.build import assemble
 
 ETHOGRAM = load_ethogram(Path(__file__).with_name("weizmann-ethogram.yaml"))
 TEMPLATES = ["{behaviour}", "{species} {behaviour}", "a video of a {species} {behaviour}"]
@@ -29,7 +29,7 @@ PROMPTS = [
 ]
 
 
-def windows_of(data: Path, inputs: Inputs) -> Windows:
+def windows_of(data: Path, inputs: Inputs) -> WindowDataset:
     """One window from the middle of each clip."""
     annotations = read_annotations(data, ethogram=ETHOGRAM)
     infos = probe_videos(annotations, ["train", "validation"])
@@ -40,7 +40,7 @@ def windows_of(data: Path, inputs: Inputs) -> Windows:
         for footage in plan_split(annotations, infos, sampling, split)
     ]
     inputs.fill(jobs)
-    return Windows(jobs, inputs.extractors, ETHOGRAM.labels)
+    return WindowDataset(jobs, inputs.extractors, ETHOGRAM.labels)
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import apezoo
-from apezoo.data.reading import read_annotations
+from apezoo.labels.label_files import read_annotations
 
 VARIANTS = ["cls-pt", "dsc-pt", "cls-ft", "dsc-ft", "random"]
 FOLDS = 3

@@ -24,11 +24,11 @@ import torch
 from torchvision.ops import box_convert
 
 import apezoo
-from apezoo.data.video import Decoder, probe
-from apezoo.inference.detecting import DetectedBoxes, Detecting
-from apezoo.inference.finding import find_videos
-from apezoo.inference.record import VideoResult
-from apezoo.inference.tracking import overlaps
+from apezoo.results.video_result import VideoResult
+from apezoo.tracking.linking import overlaps
+from apezoo.tracking.sparse_search import DetectedBoxes, Detecting
+from apezoo.video.decoding import Decoder, probe
+from apezoo.video.video_files import find_videos
 from apezoo_plugins.detectors._classes import kept_classes
 from apezoo_plugins.detectors.detr import Detr
 
@@ -42,7 +42,7 @@ class StockDetr(Detr):
     def load(self, compute: Any) -> None:
         from transformers import DetrForObjectDetection
 
-        from apezoo.data.hub_models import load_model
+        from apezoo.model.transformers_models import load_model
 
         detr = load_model(DetrForObjectDetection, self.model).eval().to(compute.device)
         mean, std = torch.tensor([apezoo.Encoder.mean, apezoo.Encoder.std])

@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 
 import apezoo
-from apezoo.data.ethogram_files import load_ethogram
-from apezoo.data.video import probe
-from apezoo.inference.description import ModelDescription
-from apezoo.inference.record import Origin, VideoResult
+from apezoo.labels.ethogram_files import load_ethogram
+from apezoo.results.model_description import ModelDescription
+from apezoo.results.video_result import Origin, VideoResult
+from apezoo.video.decoding import probe
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.browser import Browser

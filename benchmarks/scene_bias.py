@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 
 import apezoo
-from apezoo.data.reading import read_annotations
-from apezoo.workflows.generated import generate_panaf
+from apezoo.jobs.generated import generate_panaf
+from apezoo.labels.label_files import read_annotations
 
 TARGET = 0.8
 DAY_CLIPS, NIGHT_CLIPS = (72, 9, 45), (0, 0, 45)

@@ -16,14 +16,14 @@ import torch
 from mmengine.dataset import Compose, pseudo_collate
 from mmengine.registry import init_default_scope
 
-from apezoo.config.loading import load_recipe
-from apezoo.data.annotations import Annotations, Item, Video
-from apezoo.data.dataset import Windows
-from apezoo.data.tracks import Track
+from apezoo.config.recipe_files import load_recipe
+from apezoo.labels.annotations import Annotations, Item, Video
 from apezoo.model.compute import choose_compute
 from apezoo.openmmlab import mmaction_models
-from apezoo.training.fitting import QuietRunner, fit
-from apezoo.training.preparation import Prepared, plan, prepare
+from apezoo.samples.window_dataset import WindowDataset
+from apezoo.training.plan import Prepared, plan, prepare
+from apezoo.training.runner import QuietRunner, fit
+from apezoo.video.tracks import Track
 from side_by_side import Run, begin, compare, run, trap_frames, wandering_box, write_clip
 
 BATCH = 4
@@ -40,7 +40,7 @@ SETTINGS = {
 class DecordWindows(torch.utils.data.Dataset):
     """The same windows and crops, decoded from the video for every sample."""
 
-    def __init__(self, windows: Windows) -> None:
+    def __init__(self, windows: WindowDataset) -> None:
         self.windows = windows
         self.size = windows.extractors["rgb"][1]
         self.decode = Compose([{"type": "DecordInit"}, {"type": "DecordDecode"}])
@@ -75,7 +75,7 @@ def labelled(folder: Path, frames: int) -> Annotations:
     return Annotations(videos=videos, items=items)
 
 
-def compare_input(windows: Windows, filling: Run) -> None:
+def compare_input(windows: WindowDataset, filling: Run) -> None:
     decord = DecordWindows(windows)
     order = np.random.default_rng(0).permutation(len(windows)).tolist()
     stock = run(lambda: [decord[n]["inputs"][0].permute(1, 2, 3, 0) for n in order])

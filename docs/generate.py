@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from apezoo import registry
-from apezoo.config.describing import describe_component, describe_options
-from apezoo.config.loading import load_recipe
+from apezoo.config.option_help import describe_component, describe_options
 from apezoo.config.recipe import Augmentation, Recipe, Training
+from apezoo.config.recipe_files import load_recipe
 from apezoo.config.sampling import Sampling
 from apezoo.config.spec import StreamSpec
-from apezoo.data.ethogram_files import load_ethogram
+from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.storage import write_text
 from apezoo.zoo.cards import zoo_card
 from apezoo.zoo.catalogue import pin_of
@@ -62,7 +62,7 @@ def reference() -> Iterator[str]:
     ]
     yield table(["Name", "What it is", "Behaviours"], rows)
     for kind, noun in registry.KINDS.items():
-        if kind not in ("models", "ethograms") and built_in(kind):
+        if kind not in ("models", "ethograms", "commands") and built_in(kind):
             yield f"## {noun.capitalize()}{'es' if noun.endswith('s') else 's'}"
             for component in built_in(kind):
                 yield from component_section(component)

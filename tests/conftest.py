@@ -67,4 +67,4 @@ def tiny_run(tmp_path_factory, private_cache, clips):
 @pytest.fixture
 def no_plots(monkeypatch):
     """For tests that train often: plots have their own tests, and take most of a tiny run."""
-    monkeypatch.setattr("apezoo.training.finishing.draw_run", lambda *_: None)
+    monkeypatch.setattr("apezoo.training.run_outputs.draw_run", lambda *_: None)

@@ -11,11 +11,11 @@ from torch import nn
 
 import apezoo
 from apezoo import openmmlab, registry, testing
-from apezoo.config.loading import load_recipe
+from apezoo.config.recipe_files import load_recipe
+from apezoo.jobs.generated import generate_panaf
 from apezoo.registry import discovery
-from apezoo.workflows.generated import generate_panaf
 from apezoo_plugins.detectors.mmdetection import MMDetection
-from apezoo_plugins.formats.camtrap_writer import COLUMNS
+from apezoo_plugins.formats.camtrap.camtrap_writer import COLUMNS
 from support.labels import observation, write, write_project
 from support.published import TINY, save_bert, save_xclip
 from support.results import survey

@@ -7,8 +7,8 @@ named after coordinates. So a camera counts as seen when the data lists a traini
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from apezoo.data.annotations import Annotations
-from apezoo.data.footage import Footage
+from apezoo.labels.annotations import Annotations
+from apezoo.samples.labelled_windows import Footage
 from apezoo.storage import fingerprint
 
 HASH_LENGTH = 16

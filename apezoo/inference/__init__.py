@@ -1,1 +1,1 @@
-"""From raw video to tracks, scored windows and bouts."""
+"""One video through a model, and batches of them."""

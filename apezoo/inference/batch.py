@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from apezoo.console import progress, say
 from apezoo.errors import ApezooError, DataError, OutputError
-from apezoo.inference.boxes import Boxes
 from apezoo.inference.pipeline import Pipeline
-from apezoo.inference.record import Origin, VideoResult
-from apezoo.inference.results import Results
-from apezoo.inference.store import Store
+from apezoo.results.findings import Results
+from apezoo.results.store import Store
+from apezoo.results.video_result import Origin, VideoResult
 from apezoo.storage import fingerprint
+from apezoo.tracking.box_files import TrackSource
 
 # The tables are refreshed at most this often, and take at most this share of a run's time.
 REFRESH_S = 10.0
@@ -24,7 +24,7 @@ REFRESH_SHARE = 0.02
 class Task(NamedTuple):
     name: str
     path: Path
-    boxes: Boxes | None
+    boxes: TrackSource | None
 
     def failed(self, message: str) -> VideoResult:
         return VideoResult(self.name, self.path, "failed", message)

@@ -1,19 +1,20 @@
 """One video, from its file to its result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from apezoo.data.tracks import Track
-from apezoo.data.video import VideoInfo, probe
 from apezoo.errors import DataError
-from apezoo.inference.bouts import find_bouts
-from apezoo.inference.boxes import MOST_ASTRAY, Boxes, made_for_another
-from apezoo.inference.description import ModelDescription
-from apezoo.inference.predictor import Predictor, ScoredWindows
-from apezoo.inference.record import Status, VideoResult, track_arrays
+from apezoo.inference.window_scores import Predictor, ScoredWindows
+from apezoo.results.bouts import find_bouts
+from apezoo.results.model_description import ModelDescription
+from apezoo.results.video_result import Status, VideoResult, track_arrays
+from apezoo.tracking.box_files import TrackSource
+from apezoo.video.box_fit import tracks_within
+from apezoo.video.decoding import VideoInfo, probe
+from apezoo.video.tracks import Track
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Pipeline:
     predictor: Predictor
     model: ModelDescription
 
-    def run(self, name: str, path: Path, boxes: Boxes | None) -> VideoResult:
+    def run(self, name: str, path: Path, boxes: TrackSource | None) -> VideoResult:
         """Without boxes, whole frames are scored."""
         info = probe(path)
         tracks = None if boxes is None else tracks_within(info, boxes.tracks(info))
@@ -68,22 +69,3 @@ def _status(info: VideoInfo, scored: ScoredWindows) -> tuple[Status, str]:
     return "ok" if scored.windows else "no_animals", ""
 
 
-def tracks_within(info: VideoInfo, tracks: Sequence[Track]) -> list[Track]:
-    """Without the boxes that lie beyond the video's end or edges."""
-    if len({track.id for track in tracks}) < len(tracks):
-        raise DataError(f"Two tracks of {info.path.name} have one id; give each its own.")
-    kept, astray, total = [], 0, 0
-    for track in tracks:
-        frames, boxes = np.asarray(track.frames), np.asarray(track.boxes, float)
-        if boxes.shape != (len(frames), 4) or (np.diff(frames, prepend=-1) <= 0).any():
-            raise DataError(f"Track {track.id} needs rising frames from 0, and a box for each.")
-        in_time = frames < info.frames
-        corners = np.maximum(boxes[:, :2], 0), np.minimum(boxes[:, 2:], [info.width, info.height])
-        seen = in_time & (corners[0] < corners[1]).all(1)
-        counted = in_time.sum() if info.damage else len(frames)
-        astray, total = astray + counted - seen.sum(), total + counted
-        if seen.any():
-            kept.append(replace(track, id=str(track.id), frames=frames[seen], boxes=boxes[seen]))
-    if astray > MOST_ASTRAY * total:
-        raise DataError(made_for_another(info))
-    return kept

@@ -11,8 +11,8 @@ from apezoo.config.spec import ModelSpec
 from apezoo.errors import ConfigError
 from apezoo.extraction import Compute, Extractor
 from apezoo.interfaces import ClipShape, Encoder, Fusion, Head, Labels, Output, Stream, pool_grid
-from apezoo.model.accelerating import accelerated, forget
 from apezoo.model.compute import autocast
+from apezoo.model.fast_twins import accelerated, forget
 
 
 class Recogniser(nn.Module):

@@ -23,6 +23,7 @@ KINDS = {
     "readers": "labels reader",
     "boxes": "boxes reader",
     "writers": "export format",
+    "commands": "command",
 }
 FILE_KINDS = ("models", "ethograms")
 
@@ -32,6 +33,7 @@ class Component:
     """`target` is "module:Class", a class, or the YAML file of a model or an ethogram.
 
     `requires` maps each optional module that the component needs to the way to install it.
+    `licences` maps each pretrained source that it can use to its licence, such as "apache-2.0".
     """
 
     kind: str
@@ -40,6 +42,7 @@ class Component:
     summary: str = ""
     requires: dict[str, str] | None = None
     distribution: str = ""
+    licences: dict[str, str] | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from apezoo.data.tracks import Track
-from apezoo.inference.bouts import own_seconds
-from apezoo.inference.description import ModelDescription
-from apezoo.inference.record import VideoResult
 from apezoo.reports.wording import evidence_for
-from apezoo.storage import digest
+from apezoo.results.bouts import own_seconds
+from apezoo.results.corrections import content_key
+from apezoo.results.model_description import ModelDescription
+from apezoo.results.video_result import VideoResult
+from apezoo.video.tracks import Track
 
 Clip = dict[str, Any]
 
@@ -26,9 +26,6 @@ def footage_key(video: VideoResult) -> str:
     return content_key(video.origin.content or (video.name, video.frames))
 
 
-def content_key(content: object) -> str:
-    # The letter stops a spreadsheet from reading it as a number.
-    return "f" + digest(content)[:12]
 
 
 def describe_clip(video: VideoResult, model: ModelDescription) -> Clip:

@@ -11,14 +11,14 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from apezoo.console import progress, say
-from apezoo.data.locating import OVERLAYS
-from apezoo.data.video import Decoder, VideoInfo, is_video, probe
 from apezoo.errors import VideoError
-from apezoo.inference.description import ModelDescription
-from apezoo.inference.record import VideoResult
-from apezoo.inference.results import Results, result_file
 from apezoo.reports.wording import caveat, colour_of, evidence_for
+from apezoo.results.findings import Results, result_file
+from apezoo.results.model_description import ModelDescription
+from apezoo.results.video_result import VideoResult
 from apezoo.storage import atomic_path
+from apezoo.video.decoding import Decoder, VideoInfo, is_video, probe
+from apezoo.video.video_files import OVERLAYS
 
 # Smaller footage is enlarged so that captions fit, and larger is shrunk to encode quickly.
 LONG_SIDE = (640, 1280)

@@ -11,13 +11,13 @@ import numpy as np
 
 from apezoo.console import progress
 from apezoo.errors import ConfigError
-from apezoo.inference.results import Results
 from apezoo.reports.clips import Clip, add_rarity, describe_clip
-from apezoo.reports.corrections import correction_files, read_corrections
 from apezoo.reports.overlay import has_overlay, is_replaced, overlay_file
 from apezoo.reports.similarity import mean_direction, sketch
 from apezoo.reports.stills import add_stills
 from apezoo.reports.wording import caveats, colour_of
+from apezoo.results.corrections import correction_files, read_corrections
+from apezoo.results.findings import Results
 from apezoo.storage import digest, write_text
 
 PAGE = "report.html"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from apezoo.errors import ConfigError, DataError, some
-from apezoo.inference.record import VideoResult
-from apezoo.inference.results import Results
+from apezoo.results.findings import Results
+from apezoo.results.video_result import VideoResult
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -10,13 +10,13 @@ import numpy as np
 from PIL import Image
 
 from apezoo.console import progress, say
-from apezoo.data.video import Decoder
 from apezoo.errors import VideoError
-from apezoo.inference.record import VideoResult
-from apezoo.inference.results import STORE, Results
 from apezoo.reports.clips import Clip
 from apezoo.reports.overlay import probe_unchanged
+from apezoo.results.findings import STORE, Results
+from apezoo.results.video_result import VideoResult
 from apezoo.storage import atomic_path, digest
+from apezoo.video.decoding import Decoder
 
 MOST_PER_CLIP = 8
 # Past this many pictures they are made small, so that the page still opens.

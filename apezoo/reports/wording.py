@@ -2,8 +2,8 @@
 
 from colorsys import hls_to_rgb
 
-from apezoo.data.tracks import Track
-from apezoo.inference.description import ModelDescription
+from apezoo.results.model_description import ModelDescription
+from apezoo.video.tracks import Track
 
 # The first seven are Okabe and Ito's, which stay apart under colour blindness.
 _COLOURS = (

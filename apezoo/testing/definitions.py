@@ -1,10 +1,10 @@
 """Checks of the components that are YAML files: ethograms and recipes."""
 
-from apezoo.config.loading import load_recipe
-from apezoo.data.ethogram_files import load_ethogram
+from apezoo.config.recipe_files import load_recipe
+from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.testing._checking import require
 from apezoo.zoo import limits
-from apezoo.zoo.building import labels_of
+from apezoo.zoo.build import labels_of
 
 
 def check_ethogram(name: str) -> None:

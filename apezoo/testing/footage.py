@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from apezoo.extraction import Compute, Extractor, Frame, Region
-from apezoo.inference.detector import Detector
 from apezoo.storage import digest
 from apezoo.testing._checking import Options, maker, pickled, require
+from apezoo.tracking.detector import Detector
 
 SIZE = 16
 

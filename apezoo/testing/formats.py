@@ -4,13 +4,13 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from apezoo.data.reader import Reader, Source
-from apezoo.data.reading import read_annotations
-from apezoo.inference.boxes import Boxes, BoxesReader
-from apezoo.inference.exporting import export
-from apezoo.inference.writer import Writer
+from apezoo.labels.label_files import read_annotations
+from apezoo.labels.reader import Reader, Source
+from apezoo.results.export import export
+from apezoo.results.writer import Writer
 from apezoo.storage import fingerprint
 from apezoo.testing._checking import Options, maker, pickled, require
+from apezoo.tracking.box_files import BoxesReader, TrackSource
 
 
 def check_reader(name: str, sample: str | Path, **reading: Any) -> None:
@@ -36,7 +36,7 @@ def check_boxes(name: str, sample: str | Path) -> None:
     entries, again = reader.read(Path(sample)), reader.read(Path(sample))
     require(entries, "it must find boxes in the sample")
     for video, boxes in entries.items():
-        require(isinstance(boxes, Boxes), "read must give Boxes")
+        require(isinstance(boxes, TrackSource), "read must give a TrackSource for each video")
         require(pickled(boxes).key == again[video].key, "the same boxes must have the same key")
 
 

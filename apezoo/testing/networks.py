@@ -6,7 +6,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from apezoo.data.ethogram_files import load_ethogram
 from apezoo.extraction import Frame
 from apezoo.interfaces import (
     ClassCounts,
@@ -20,6 +19,7 @@ from apezoo.interfaces import (
     QueryInitialiser,
     Stream,
 )
+from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.testing._checking import Options, maker, require
 from apezoo.testing.footage import SIZE, check_extractor
 from apezoo.zoo import limits

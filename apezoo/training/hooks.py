@@ -18,13 +18,13 @@ from mmengine.runner import Runner
 from apezoo.config.recipe import Training
 from apezoo.console import progress
 from apezoo.errors import ConfigError, OutputError
+from apezoo.model import processes
 from apezoo.storage import atomic_path
-from apezoo.training import processes
 from apezoo.training.learner import Learner
 
 
 @dataclass
-class Record:
+class TrainingHistory:
     """The course of a run so far."""
 
     history: list[dict[str, Any]] = field(default_factory=list)
@@ -62,7 +62,7 @@ class SeedEpoch(Hook):
 class Follow(Hook):
     """The progress bar, and each epoch's line in the history."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: TrainingHistory) -> None:
         self.record = record
         self.values: dict[str, list[float]] = defaultdict(list)
         self.figures: dict[str, list[float]] = defaultdict(list)
@@ -109,7 +109,7 @@ class ChooseEpoch(Hook):
     """Keeps the weights of the epoch that scores best on validation; of equals, the latest."""
 
     def __init__(
-        self, record: Record, settings: Training, validate: Callable[[], dict[str, float] | None]
+        self, record: TrainingHistory, settings: Training, validate: Callable[[], dict[str, float] | None]
     ) -> None:
         self.record = record
         self.settings = settings
@@ -138,7 +138,7 @@ class Checkpoint(Hook):
     MMEngine's own checkpoint pickles its log history, which `weights_only` loading refuses.
     """
 
-    def __init__(self, record: Record, path: Path) -> None:
+    def __init__(self, record: TrainingHistory, path: Path) -> None:
         self.record = record
         self.path = path
 

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from apezoo.interfaces import Output
 from apezoo.model.objective import Objective
+from apezoo.model.processes import gathered
 from apezoo.model.recogniser import Recogniser
-from apezoo.training.processes import gathered
 
 
 class Learner(BaseModel):

@@ -17,19 +17,19 @@ from mmengine.registry import DATASETS, HOOKS, MODELS
 from mmengine.runner import Runner
 from torch import Tensor
 
-from apezoo.config.loading import Overrides, RecipeSource, load_recipe
-from apezoo.data.dataset import class_counts
-from apezoo.data.ethogram_files import load_ethogram
+from apezoo.config.recipe_files import Overrides, RecipeSource, load_recipe
 from apezoo.errors import ConfigError
 from apezoo.ethogram import Ethogram
 from apezoo.extraction import Frame, Region
 from apezoo.interfaces import ClassCounts, Output
+from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.model.compute import choose_compute
 from apezoo.model.objective import Objective
 from apezoo.openmmlab import mmaction_models
+from apezoo.samples.window_dataset import class_counts
 from apezoo.training.hooks import Constrain, learner_of
 from apezoo.training.learner import Learner
-from apezoo.zoo.building import assemble, start
+from apezoo.zoo.build import assemble, start
 
 mmaction_models()
 

@@ -12,20 +12,20 @@ import yaml
 from markupsafe import Markup
 
 from apezoo import registry
-from apezoo.config.loading import load_recipe
 from apezoo.config.recipe import Recipe
-from apezoo.config.yaml_files import read_yaml
-from apezoo.data.ethogram_files import load_ethogram
+from apezoo.config.recipe_files import load_recipe
 from apezoo.errors import ModelFormatError
 from apezoo.evaluation.summary import TITLES
+from apezoo.files.yaml_files import read_yaml
+from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.model.recogniser import Recogniser
 from apezoo.storage import packaged
 from apezoo.zoo import licences
-from apezoo.zoo.building import describe, labels_of, origin, started_from
+from apezoo.zoo.build import describe, labels_of, origin, started_from
 from apezoo.zoo.catalogue import PIN_KEY, REPOSITORY, Pin
-from apezoo.zoo.folder import PLOTS
 from apezoo.zoo.limits import outline
 from apezoo.zoo.manifest import Manifest
+from apezoo.zoo.model_folder import PLOTS
 
 PUBLIC_DATA = ("panaf500", "panaf20k")
 # What Markdown, HTML or the Hub's maths could act on, and what would make a bare link.
@@ -143,7 +143,7 @@ def _metadata(manifest: Manifest, licence: str, pin: Pin | None) -> str:
         "tags": tags + ([made.data] if made.data in licences.DATA else []),
     }
     sources = dict.fromkeys(made.weights.values())
-    if bases := [s for s in sources if s in licences.PRETRAINED and REPOSITORY.fullmatch(s)]:
+    if bases := [s for s in sources if s in licences.declared() and REPOSITORY.fullmatch(s)]:
         header["base_model"] = bases
     if manifest.metrics and made.reproduction and made.data in PUBLIC_DATA:
         header["model-index"] = [{"name": made.recipe, "results": [_result(manifest)]}]

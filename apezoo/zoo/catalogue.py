@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from huggingface_hub import constants
 
 from apezoo import registry
+from apezoo.config.inheritance import recipe_settings
 from apezoo.errors import ConfigError
 from apezoo.storage import home_dir, packaged
 
@@ -43,6 +44,12 @@ def is_model_folder(folder: Path) -> bool:
     return (folder / CONFIG).is_file() and (folder / WEIGHTS).is_file()
 
 
+def model_folder_in(folder: Path) -> Path:
+    """A training run stands for the model in it."""
+    is_run = not (folder / CONFIG).exists() and is_model_folder(folder / "model")
+    return folder / "model" if is_run else folder
+
+
 def reproduced_folder(name: str) -> Path:
     return home_dir("models", name)
 
@@ -76,7 +83,7 @@ def namespace() -> str | None:
 
 def places(name: str) -> list[Place]:
     """In the order that `load` tries them."""
-    if _is_zero_shot(name):
+    if recipe_settings(name).get("zero_shot"):
         return [Place("zero-shot")]
     found = []
     if owner := namespace():
@@ -99,11 +106,3 @@ def is_cached(repo: str) -> bool:
     return any(map(is_model_folder, folder.glob("*")))
 
 
-def _is_zero_shot(name: str) -> bool:
-    # Validating every recipe would double the time that listing takes.
-    model = registry.find("models", name)
-    if model.distribution == "apezoo":
-        return b"\nzero_shot: true" in Path(model.load()).read_bytes()
-    from apezoo.config.loading import load_recipe
-
-    return load_recipe(name).zero_shot

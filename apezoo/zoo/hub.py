@@ -10,7 +10,7 @@ from huggingface_hub import errors
 from apezoo.console import Bar, say
 from apezoo.errors import ApezooError, ConfigError, OutputError, WeightsError
 from apezoo.zoo.catalogue import CONFIG, REPOSITORY, WEIGHTS, Pin
-from apezoo.zoo.folder import FILES, read_manifest
+from apezoo.zoo.model_folder import FILES, read_manifest
 
 BRANCH = "main"
 # A field station's link may accept a connection and then say nothing.

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from apezoo import registry
 from apezoo.config.spec import ModelSpec
-from apezoo.data.panaf import LICENCE_URL
 from apezoo.ethogram import Ethogram
+from apezoo.labels.panaf_deposit import LICENCE_URL
+from apezoo.model.starting_weights import corpus_option
 from apezoo.zoo.manifest import Provenance
 
 
@@ -40,18 +42,16 @@ DATA = {
     "generated": ("generated footage", "apache-2.0"),
 }
 OWN_DATA = ("the author's own footage", OWN)
-PRETRAINED = {
-    "DensePose-chimp": "cc-by-sa-3.0",
-    "facebook/dinov2-small": "apache-2.0",
-    "facebook/timesformer-base-finetuned-k400": "cc-by-nc-4.0",
-    "facebook/vjepa2-vitl-fpc64-256": "mit",
-    "google-bert/bert-base-uncased": "apache-2.0",
-    "google/bert_uncased_L-2_H-128_A-2": "apache-2.0",
-    "kinetics400 (slow-resnet)": "apache-2.0",
-    "microsoft/xclip-base-patch32": "mit",
-    "timm/resnet18.a1_in1k": "apache-2.0",
-    "timm/resnet50.a1_in1k": "apache-2.0",
-}
+
+
+def declared() -> dict[str, str]:
+    """The licence of each pretrained source that an installed component declares."""
+    return {
+        _start_name(source, each.name if kind == "encoders" else None): _named(licence)
+        for kind in registry.KINDS
+        for each in registry.components(kind)
+        for source, licence in (each.licences or {}).items()
+    }
 
 
 def inputs_of(
@@ -61,10 +61,12 @@ def inputs_of(
     found = {"apezoo": "apache-2.0"}
     if origin.status == "trained":
         found.update([DATA.get(origin.data, OWN_DATA)])
-    starts = [_start_name(spec, part, source) for part, source in origin.weights.items()]
+    encoders = {name: stream.encoder.type for name, stream in spec.streams.items()}
+    starts = [_start_name(source, encoders.get(part)) for part, source in origin.weights.items()]
+    known = declared()
     for name in (*starts, *origin.text_models, *extractors):
-        found[name] = PRETRAINED.get(name, UNCHECKED)
-    if origin.queries.get("corpus"):
+        found[name] = known.get(name, UNCHECKED)
+    if origin.queries.get(corpus_option(origin.queries.get("type"))):
         found["the author's text corpus"] = UNCHECKED
     if ethogram.licence:
         found["the ethogram"] = _named(ethogram.licence)
@@ -84,11 +86,11 @@ def hub_metadata(key: str) -> dict[str, str]:
     return {"license": UNCHECKED if key == OWN else key}
 
 
-def _start_name(spec: ModelSpec, part: str, source: str) -> str:
+
+
+def _start_name(source: str, encoder: str | None) -> str:
     """A name such as `kinetics400` means other weights for each encoder."""
-    if "/" in source or part not in spec.streams:
-        return source
-    return f"{source} ({spec.streams[part].encoder.type})"
+    return f"{source} ({encoder})" if encoder and "/" not in source else source
 
 
 def _named(text: str) -> str:

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from apezoo.ethogram import Ethogram
-from apezoo.inference.description import ModelDescription
-from apezoo.inference.detecting import DetectorSource
-from apezoo.inference.finding import absolute
 from apezoo.inference.pipeline import Pipeline
-from apezoo.inference.predictor import Predictor
-from apezoo.inference.results import Predictions
-from apezoo.inference.sources import BoxesSource, choose_boxes
+from apezoo.inference.window_scores import Predictor
 from apezoo.model.recogniser import Recogniser
+from apezoo.results.findings import Predictions
+from apezoo.results.model_description import ModelDescription
+from apezoo.tracking.box_choice import BoxesSource, choose_boxes
+from apezoo.tracking.sparse_search import DetectorSource
+from apezoo.video.video_files import absolute
 from apezoo.zoo.cards import model_card
 from apezoo.zoo.catalogue import CARD
-from apezoo.zoo.folder import PLOTS, write_folder
 from apezoo.zoo.manifest import Manifest
+from apezoo.zoo.model_folder import PLOTS, write_folder
 from apezoo.zoo.privacy import public_manifest
-from apezoo.zoo.publishing import Publication, publish
+from apezoo.zoo.publication import Publication, publish
 
 
 class Model:

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import apezoo
-from apezoo.config.loading import load_recipe, merge
+from apezoo.config.inheritance import merge
+from apezoo.config.recipe_files import load_recipe
 from apezoo.config.sampling import Sampling
 
 

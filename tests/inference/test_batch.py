@@ -14,7 +14,7 @@ import apezoo
 from apezoo.errors import OutputError
 from apezoo.inference import batch
 from apezoo.inference.pipeline import Pipeline
-from apezoo.inference.results import result_file
+from apezoo.results.findings import result_file
 from support.predicting import save_model, tables, write_card
 
 

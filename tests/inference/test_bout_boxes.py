@@ -1,9 +1,9 @@
 import numpy as np
 
-from apezoo.data.annotations import Item
-from apezoo.data.tracks import Track
-from apezoo.data.windows import Window
-from apezoo.inference.rescoring import _standing_for
+from apezoo.inference.found_box_metrics import _standing_for
+from apezoo.labels.annotations import Item
+from apezoo.video.tracks import Track
+from apezoo.video.windows import Window
 
 
 def test_a_box_round_a_whole_bout_is_matched_to_the_animal_that_crossed_it():

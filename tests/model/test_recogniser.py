@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.neighbors import KNeighborsClassifier
 
 import apezoo
-from apezoo.config.loading import load_recipe
+from apezoo.config.recipe_files import load_recipe
 from apezoo.ethogram import Ethogram
 from apezoo.interfaces import ClassCounts, Labels, Output, pool_grid
 from apezoo.model.compute import choose_compute

@@ -9,13 +9,12 @@ import transformers as tf
 import yaml
 
 import apezoo
-from apezoo.config.loading import load_recipe
-from apezoo.data import hub_models
-from apezoo.data.ethogram_files import load_ethogram
-from apezoo.data.video import Decoder, probe
+from apezoo.config.recipe_files import load_recipe
 from apezoo.interfaces import Labels
+from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.model.recogniser import Recogniser
-from apezoo.model.starting import initialise_queries, load_pretrained
+from apezoo.model.starting_weights import initialise_queries, load_pretrained
+from apezoo.video.decoding import Decoder, probe
 from support.published import TINY, save_bert, save_xclip
 
 VARIANTS = ["cls-pt", "dsc-pt", "cls-ft", "dsc-ft", "random"]

@@ -13,7 +13,7 @@ import apezoo
 from apezoo.errors import ConfigError
 from apezoo.extraction import Compute, Frame, Region
 from apezoo.interfaces import ClipShape
-from apezoo.workflows.generated import generate_multilabel, generate_panaf
+from apezoo.jobs.generated import generate_multilabel, generate_panaf
 from apezoo_plugins.encoders.histograms import MotionHistograms
 from apezoo_plugins.fusions.standardised import Standardised
 from apezoo_plugins.streams.motion import BOUND, MotionStream

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from PIL import ImageColor
 
-from apezoo.data.video import Decoder, probe
 from apezoo.reports.overlay import overlay_file, write_overlays
 from apezoo.reports.wording import colour_of
+from apezoo.video.decoding import Decoder, probe
 from support.results import describe, failed, scored, store, sure_of, walker
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from selenium.webdriver import Keys
 
 import apezoo
-from apezoo.data.reading import read_annotations, require_usable
-from apezoo.reports.corrections import read_corrections
+from apezoo.labels.label_files import read_annotations, require_usable
+from apezoo.results.corrections import read_corrections
 from support.labels import film
 from support.results import describe, scored, store, sure_of, survey, walker
 from support.tiny import tiny_recipe

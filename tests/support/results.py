@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from apezoo.data.tracks import Track
-from apezoo.data.video import probe
 from apezoo.ethogram import Ethogram
-from apezoo.inference.bouts import find_bouts
-from apezoo.inference.description import ModelDescription
-from apezoo.inference.record import Origin, VideoResult, track_arrays, write_result
-from apezoo.inference.results import Results, Run, result_file
+from apezoo.results.bouts import find_bouts
+from apezoo.results.findings import Results, Run, result_file
+from apezoo.results.model_description import ModelDescription
+from apezoo.results.video_result import Origin, VideoResult, track_arrays, write_result
 from apezoo.storage import fingerprint
+from apezoo.video.decoding import probe
+from apezoo.video.tracks import Track
 from support.labels import film
 
 LABELS = ["sitting", "walking", "tool_use"]

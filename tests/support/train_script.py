@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 
 import apezoo
-from apezoo.evaluation import scoring
+from apezoo.evaluation import answers
 from apezoo.model.objective import Objective
 from apezoo.training.hooks import Constrain
 from support.tiny import TinyEncoder, tiny_recipe
@@ -37,7 +37,7 @@ def die(self, runner, *_, **__):
 
 def watch(data, out):
     seen = {"batches": [], "scored": []}
-    forward, answer = Objective.forward, scoring.answer
+    forward, answer = Objective.forward, answers.answer
 
     def watched_forward(self, output, target):
         seen["batches"].append(len(output.embedding))
@@ -50,7 +50,7 @@ def watch(data, out):
     Objective.forward = watched_forward
     torch.distributed.init_process_group("gloo")
     model = apezoo.train(plain_recipe(), data, out)
-    scoring.answer = watched_answer
+    answers.answer = watched_answer
     seen["metrics"] = apezoo.evaluate(model, data, split="validation")
     Path(f"{out}-{os.environ['RANK']}.json").write_text(json.dumps(seen))
     torch.distributed.destroy_process_group()

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 import apezoo
-from apezoo.config.loading import load_recipe
+from apezoo.config.recipe_files import load_recipe
 from apezoo.interfaces import ClassCounts
+from apezoo.jobs.generated import generate_panaf
 from apezoo.model.objective import Objective
-from apezoo.workflows.generated import generate_panaf
 
 ROWS = """two-stream-lstm rgb-tl rgb-rc dual-avg-tl dual-avg-rc triple-avg-rc triple-conv-rc
 triple-elem-rc triple-conv-la triple-conv-cb triple-conv-wb""".split()  # noqa: SIM905

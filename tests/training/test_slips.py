@@ -40,7 +40,7 @@ def test_a_tilde_is_the_home_folder(clips, tmp_path, monkeypatch, no_plots):
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(tmp_path))
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("apezoo.zoo.evaluating.draw", lambda *_: None)
+    monkeypatch.setattr("apezoo.jobs.evaluate.draw", lambda *_: None)
     brief = {"train.epochs": 1}
     apezoo.train(tiny_recipe(), clips, "~/parent", overrides=brief)
     apezoo.train("~/parent/model", clips, "~/run", overrides=brief)

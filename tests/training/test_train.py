@@ -6,9 +6,9 @@ import pytest
 import torch
 
 import apezoo
-from apezoo.data.reading import read_annotations
-from apezoo.data.video import probe
+from apezoo.labels.label_files import read_annotations
 from apezoo.training import hooks
+from apezoo.video.decoding import probe
 from support.tiny import tiny_recipe
 
 pytestmark = pytest.mark.usefixtures("no_plots")
@@ -68,7 +68,7 @@ def test_the_best_validation_epoch_is_kept(clips, tmp_path, monkeypatch):
         states.append({key: value.clone() for key, value in state.items()})
         return {"top1": 0.0, "class_average": next(scripted)}
 
-    monkeypatch.setattr("apezoo.training.fitting._validate", validate)
+    monkeypatch.setattr("apezoo.training.runner._validate", validate)
     model = apezoo.train(tiny_recipe(head="linear"), clips, tmp_path)
     assert model.manifest.provenance.best_epoch == 2
     torch.testing.assert_close(model.recogniser.fusion.state_dict(), states[1], atol=0, rtol=0)
@@ -166,7 +166,7 @@ def test_extract_fills_what_training_needs(clips, tmp_path, monkeypatch, cli):
     assert (
         "63 windows of 21 videos" in cli("extract", tmp_path / "tiny.yaml", "--data", clips).stdout
     )
-    monkeypatch.setattr("apezoo.data.filling.Inputs.run", None)
+    monkeypatch.setattr("apezoo.samples.input_cache.Inputs.run", None)
     result = cli("train", tmp_path / "tiny.yaml", "--data", clips, "--out", tmp_path / "run")
     assert result.exit_code == 0
     result = cli("evaluate", tmp_path / "run/model", "--data", clips, "--json")

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 import apezoo
 from apezoo import Behaviour, Ethogram
-from apezoo.config.loading import load_recipe
+from apezoo.config.recipe_files import load_recipe
 from apezoo.zoo import catalogue
 from apezoo.zoo.cards import as_text, papers, zoo_card
 from apezoo.zoo.licences import NCGL, strictest

@@ -11,7 +11,7 @@ from huggingface_hub import constants
 
 import apezoo
 from apezoo.errors import ConfigError, ModelFormatError, OutputError, WeightsError
-from apezoo.workflows.generated import generate_panaf
+from apezoo.jobs.generated import generate_panaf
 from apezoo.zoo import catalogue
 
 PLOTS = {"plots/confusion.png", "plots/per-class.png", "plots/training.png"}

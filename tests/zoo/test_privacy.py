@@ -51,7 +51,7 @@ def test_no_path_folder_or_user_is_saved_or_published(hub, clips, tmp_path, monk
     (site / f"{SECRET}.yaml").write_text(yaml.safe_dump(recipe))
     brief = {"train.epochs": 1}
     apezoo.train(site / f"{SECRET}.yaml", labels, f"{SECRET}-run", overrides=brief)
-    monkeypatch.setattr("apezoo.training.finishing.draw_run", lambda *_: None)
+    monkeypatch.setattr("apezoo.training.run_outputs.draw_run", lambda *_: None)
     apezoo.train(f"{SECRET}-run/model", labels, f"{SECRET}-tuned", overrides=brief)
 
     for run in (f"{SECRET}-run", f"{SECRET}-tuned"):

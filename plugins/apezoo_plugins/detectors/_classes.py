@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from apezoo.errors import ConfigError, did_you_mean
 from apezoo.ethogram import label_key
-from apezoo.inference.detector import Detections
+from apezoo.tracking.detector import Detections
 
 # A detector that knows no ape calls one by any of these names.
 APE_LIKE = frozenset(

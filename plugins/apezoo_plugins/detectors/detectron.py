@@ -8,7 +8,7 @@ import torch
 from apezoo.config.options import LocalFile
 from apezoo.errors import ConfigError
 from apezoo.extraction import Compute
-from apezoo.inference.detector import Detections, Detector
+from apezoo.tracking.detector import Detections, Detector
 from apezoo_plugins.densepose.detectron2_models import (
     ConfigFiles,
     load_config,

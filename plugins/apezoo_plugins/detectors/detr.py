@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from pydantic import Field
 
-from apezoo.inference.detector import Detections, Detector
 from apezoo.storage import fingerprint
+from apezoo.tracking.detector import Detections, Detector
 from apezoo_plugins.detectors._classes import ClassNames, kept_classes
 
 if TYPE_CHECKING:

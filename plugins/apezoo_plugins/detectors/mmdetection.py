@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from apezoo.errors import ConfigError, WeightsError
-from apezoo.inference.detector import Detections, Detector
 from apezoo.storage import fingerprint
+from apezoo.tracking.detector import Detections, Detector
 from apezoo_plugins.detectors._classes import ClassNames, kept_classes, of_classes
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class MMDetection(Detector):
 
     def load(self, compute: "Compute") -> None:
         from apezoo import openmmlab
-        from apezoo.data.pretrained import load_tensors
+        from apezoo.model.pretrained import load_tensors
 
         with openmmlab.mmdet_scope():
             from mmdet.apis import init_detector

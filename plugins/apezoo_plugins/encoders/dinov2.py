@@ -7,9 +7,9 @@ from transformers import Dinov2Config, Dinov2Model
 from transformers.models.dinov2.modeling_dinov2 import Dinov2Embeddings, Dinov2Layer
 
 from apezoo.config.options import Count, Depth, Width
-from apezoo.data.hub_models import check_same_heads, load_model, renamed
-from apezoo.data.pretrained import load_tensors
 from apezoo.interfaces import ClipShape, Encoder
+from apezoo.model.pretrained import load_tensors
+from apezoo.model.transformers_models import check_same_heads, load_model, renamed
 from apezoo_plugins._attention import check_heads
 from apezoo_plugins.encoders._patches import fit_channels, patches_across
 

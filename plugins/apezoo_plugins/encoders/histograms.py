@@ -7,7 +7,7 @@ from torch.nn.functional import pad
 from apezoo.config.options import Count
 from apezoo.errors import ConfigError
 from apezoo.interfaces import ClipShape, Encoder
-from apezoo_plugins._moving import SIDE, moving_weights, shrunk
+from apezoo_plugins._motion_weights import SIDE, moving_weights, shrunk
 
 DIRECTIONS = 8
 # Flow, flow relative to the body, the edges of each flow component, and the outline.

@@ -8,9 +8,9 @@ from pydantic import Field
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from apezoo.data.pretrained import hub_folder, load_tensors, published_file
 from apezoo.errors import WeightsError
 from apezoo.interfaces import ClipShape, Encoder
+from apezoo.model.pretrained import hub_folder, load_tensors, published_file
 from apezoo.openmmlab import mmaction_models, read_checkpoint
 from apezoo_plugins.encoders._fast_resnet import FoldedResNet, use_2d_kernels
 

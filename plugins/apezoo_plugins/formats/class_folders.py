@@ -1,9 +1,10 @@
 """A folder of videos for each class, perhaps inside train, val and test folders."""
 
-from apezoo.data.annotations import Annotations, Item, Video
-from apezoo.data.locating import tidy_name, walk
-from apezoo.data.reader import Reader, Source, split_named
 from apezoo.errors import DataError, some
+from apezoo.labels.annotations import Annotations, Item, Video
+from apezoo.labels.reader import Reader, Source, split_named
+from apezoo.video.path_matching import tidy_name
+from apezoo.video.video_files import walk
 
 
 class ClassFolders(Reader):

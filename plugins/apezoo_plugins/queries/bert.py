@@ -11,18 +11,24 @@ from torch import Tensor
 
 from apezoo.config.options import LocalFile, stored_file
 from apezoo.console import say
-from apezoo.data.ethogram_files import load_ethogram
 from apezoo.errors import ConfigError
 from apezoo.ethogram import Ethogram
 from apezoo.interfaces import QueryInitialiser
+from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.storage import cache_dir, digest
-from apezoo.training.corpus import BERT, EPOCHS, MIN_SENTENCES, corpus_sentences, ethogram_sentences
 from apezoo_plugins.queries._vectors import (
     credit,
     descriptions_or_names,
     embed_once,
     fit_width,
     model_key,
+)
+from apezoo_plugins.queries.bert_corpus import (
+    BERT,
+    EPOCHS,
+    MIN_SENTENCES,
+    corpus_sentences,
+    ethogram_sentences,
 )
 
 
@@ -31,6 +37,8 @@ class BertQueries(QueryInitialiser):
 
     `fine_tuned` first tunes it on `corpus`, a text file, or else on the ethogram's descriptions.
     """
+
+    corpus_option = "corpus"
 
     def __init__(
         self,
@@ -78,7 +86,7 @@ class BertQueries(QueryInitialiser):
         # Cached queries need none of transformers, which takes seconds to import.
         from transformers import AutoModel
 
-        from apezoo.data.hub_models import load_model, load_tokenizer
+        from apezoo.model.transformers_models import load_model, load_tokenizer
 
         source = self.model if sentences is None else self._tuned(sentences, key)
         bert, tokenizer = load_model(AutoModel, source), load_tokenizer(source)
@@ -94,7 +102,7 @@ class BertQueries(QueryInitialiser):
         return embed
 
     def _tuned(self, sentences: list[str], key: str) -> str:
-        from apezoo.training.masked_language import tune_bert
+        from apezoo_plugins.queries.masked_language import tune_bert
 
         folder = cache_dir("bert", key)
         with FileLock(f"{folder}.lock"):

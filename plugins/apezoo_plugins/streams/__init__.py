@@ -12,6 +12,7 @@ def apezoo_components() -> Iterator[Component]:
         "densepose",
         "apezoo_plugins.densepose.stream:DensePoseStream",
         "Body parts and surface coordinates (IUV) from DensePose-chimp",
+        licences={"DensePose-chimp": "cc-by-sa-3.0"},
     )
     yield Component("streams", "rgb", f"{__name__}.rgb:RgbStream", "The frames as they are")
     yield Component("streams", "flow", f"{__name__}.flow:FlowStream", "Dual TV-L1 optical flow")

@@ -9,7 +9,7 @@ from torch import Tensor
 from apezoo.extraction import Compute, Extractor, Frame
 from apezoo.flow import optical_flows
 from apezoo.interfaces import Stream
-from apezoo_plugins.streams._steady import from_roots, read_change, steady_pairs
+from apezoo_plugins.streams._steady_pairs import from_roots, read_change, steady_pairs
 from apezoo_plugins.streams.flow import STILL, Flow
 
 BOUND = 0.15

@@ -11,8 +11,8 @@ from torch.nn.functional import normalize
 from apezoo.config.options import Count
 from apezoo.extraction import Compute, Extractor, Frame
 from apezoo.interfaces import EncoderFactory, Stream, pool_grid
-from apezoo_plugins._moving import moving_weights
-from apezoo_plugins.streams._steady import (
+from apezoo_plugins._motion_weights import moving_weights
+from apezoo_plugins.streams._steady_pairs import (
     LEAST_CONTRAST,
     Pair,
     read_change,

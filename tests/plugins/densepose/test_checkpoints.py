@@ -97,7 +97,7 @@ def test_the_published_file_is_used_and_nothing_replaces_it(tmp_path, monkeypatc
         raise DataError("offline")
 
     monkeypatch.setenv("APEZOO_CACHE", str(tmp_path))
-    monkeypatch.setattr("apezoo.data.pretrained.download_file", offline)
+    monkeypatch.setattr("apezoo.model.pretrained.download_file", offline)
     layer = torch.nn.Linear(3, 2, bias=False)
     with pytest.raises(WeightsError, match="could not be downloaded"):
         fill(layer, PUBLISHED)

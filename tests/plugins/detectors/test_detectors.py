@@ -9,11 +9,11 @@ import torch
 import yaml
 
 from apezoo import openmmlab
-from apezoo.data.video import Decoder, probe
 from apezoo.errors import ConfigError, PluginError, WeightsError
 from apezoo.extraction import Compute
-from apezoo.inference.detecting import DetectedBoxes, Detecting
-from apezoo.inference.tracking import distinct
+from apezoo.tracking.linking import distinct
+from apezoo.tracking.sparse_search import DetectedBoxes, Detecting
+from apezoo.video.decoding import Decoder, probe
 from apezoo_plugins.detectors._classes import APE_LIKE, kept_classes
 from support.densepose import blotches
 
@@ -38,7 +38,7 @@ def test_detr_finds_the_chimpanzees_as_transformers_does(test_data):
     from torchvision.transforms.v2.functional import normalize
     from transformers import DetrForObjectDetection
 
-    from apezoo.data.hub_models import load_model
+    from apezoo.model.transformers_models import load_model
 
     detector, info = loaded(), probe(test_data / "camera-traps" / "chimps.mp4")
     size = detector.input_size(info.width, info.height)

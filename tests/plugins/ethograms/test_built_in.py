@@ -1,7 +1,7 @@
 import pytest
 
-from apezoo.data.ethogram_files import load_ethogram
 from apezoo.ethogram import label_key
+from apezoo.labels.ethogram_files import load_ethogram
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apezoo.data.annotations import Video
-from apezoo.data.reading import read_annotations
 from apezoo.errors import ConfigError, DataError
-from apezoo_plugins.formats.boris_events import Event, Observation
-from apezoo_plugins.formats.boris_playlists import Playlist
+from apezoo.labels.annotations import Video
+from apezoo.labels.label_files import read_annotations
+from apezoo_plugins.formats.boris.events import Event, Observation
+from apezoo_plugins.formats.boris.playlists import Playlist
 from support.labels import film, messages, observation, rows_of, write, write_project
 
 FIRST, SECOND = "G:/Field/day one.mp4", "G:/Field/day two.mp4"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import apezoo
-from apezoo.data.reading import read_annotations
+from apezoo.labels.label_files import read_annotations
 from support.labels import observation, rows_of, write_project
 from support.tiny import moving_patch, tiny_recipe, write_video
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import apezoo
-from apezoo.data.tables import Table
 from apezoo.errors import DataError, OutputError
-from apezoo_plugins.formats.camtrap_media import match_media
-from apezoo_plugins.formats.camtrap_writer import COLUMNS
+from apezoo.files.tables import Table
+from apezoo_plugins.formats.camtrap.camtrap_writer import COLUMNS
+from apezoo_plugins.formats.camtrap.media import match_media
 from support.exports import survey
 from support.labels import write
 from support.results import describe, scored, store, sure_of

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from apezoo.data.reading import read_annotations
 from apezoo.errors import DataError
-from apezoo.workflows.generated.datasets import generate_panaf
+from apezoo.jobs.generated.datasets import generate_panaf
+from apezoo.labels.label_files import read_annotations
 from support.labels import messages, touch, write
 
 

@@ -2,10 +2,10 @@ from datetime import time, timedelta
 
 import pytest
 
-from apezoo.data.ethogram_files import load_ethogram
-from apezoo.data.reading import read_annotations
 from apezoo.errors import DataError
 from apezoo.ethogram import Ethogram
+from apezoo.labels.ethogram_files import load_ethogram
+from apezoo.labels.label_files import read_annotations
 from support.labels import film, messages, rows_of, touch, write, write_workbook
 
 CLEAN = """video,behaviour,start,end

@@ -1,4 +1,4 @@
-from apezoo.data.reading import read_annotations
+from apezoo.labels.label_files import read_annotations
 from apezoo.reports.clips import footage_key
 from support.labels import film, messages, write
 from support.results import survey

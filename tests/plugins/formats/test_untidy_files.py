@@ -3,10 +3,10 @@
 import pytest
 
 import apezoo
-from apezoo.data.ethogram_files import load_ethogram
-from apezoo.data.reading import read_annotations
 from apezoo.errors import ConfigError, DataError
 from apezoo.ethogram import Ethogram
+from apezoo.labels.ethogram_files import load_ethogram
+from apezoo.labels.label_files import read_annotations
 from support.exports import survey
 from support.labels import observation, rows_of, write, write_project
 

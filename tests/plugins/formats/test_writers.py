@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import apezoo
-from apezoo.data.reader import Source
 from apezoo.errors import ConfigError, DataError, OutputError
-from apezoo_plugins.formats.boris import Boris
+from apezoo.labels.reader import Source
+from apezoo_plugins.formats.boris.boris_reader import Boris
 from support.exports import survey
 from support.labels import film
 from support.results import describe, failed, scored, store, sure_of, walker

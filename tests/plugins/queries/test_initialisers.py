@@ -7,14 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apezoo.config.options import store_file
-from apezoo.data import hub_models
 from apezoo.errors import ConfigError, WeightsError
 from apezoo.ethogram import Behaviour, Ethogram
-from apezoo.training import masked_language
+from apezoo_plugins.queries import masked_language
 from apezoo_plugins.queries._vectors import fit_width
 from apezoo_plugins.queries.bert import BertQueries
 from apezoo_plugins.queries.noise import RandomQueries
-from apezoo_plugins.queries.xclip import XClipQueries
+from apezoo_plugins.queries.xclip_prompts import XClipQueries
 from support.published import save_bert
 
 ETHOGRAM = Ethogram(

@@ -1,1 +1,0 @@
-"""Video, labels, windows and the cache of what is extracted from them."""

@@ -1,0 +1,124 @@
+"""`apezoo.predict`: folders of video into a results folder."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from apezoo.errors import ConfigError, some
+from apezoo.extraction import Compute
+from apezoo.results import store
+from apezoo.results.findings import Results, Run
+from apezoo.results.video_result import VideoResult
+from apezoo.storage import digest
+from apezoo.tracking.box_choice import BoxesChoice, choose_boxes
+from apezoo.tracking.sparse_search import DetectorSource
+from apezoo.video.video_files import Videos, find_videos
+
+if TYPE_CHECKING:
+    from apezoo.cluster import Cluster
+    from apezoo.inference.batch import Task
+    from apezoo.inference.pipeline import Pipeline
+    from apezoo.zoo.model import Model
+
+# Raise it when a change to decoding, tracking or smoothing makes earlier results unlike new ones.
+METHOD = 1
+
+
+def predict(
+    model: "Model | str | Path",
+    paths: str | Path | Sequence[str | Path],
+    out: str | Path,
+    *,
+    boxes: str | Path | None = "auto",
+    detector: DetectorSource = None,
+    scheduler: Any = None,
+    **loading: Any,
+) -> Results:
+    """Who did what, and when, in videos or folders of them. A rerun skips finished videos.
+
+    `boxes` and `detector` are as in `Model.predict`, and other keywords go to `load`. `scheduler`
+    is a Dask scheduler's address, or a cluster object.
+    """
+    if not isinstance(boxes, str | Path | None):
+        raise ConfigError("Tracks belong to one video; give them to `Model.predict`.")
+    if loading and not isinstance(model, str | Path):
+        raise ConfigError(f"The model is loaded already; give {some(loading)} to `apezoo.load`.")
+    videos = find_videos([paths] if isinstance(paths, str | Path) else list(paths))
+    out = Path(out).expanduser()
+    store.check_folder(out)
+    choice = choose_boxes(boxes, detector, videos.named())
+    with ExitStack() as stack:
+        cluster = None
+        if scheduler is not None:
+            from apezoo.cluster import connected
+
+            cluster = stack.enter_context(connected(scheduler))
+        loaded, compute = _loaded(model, loading, cluster)
+        return _run(loaded, compute, videos, choice.suiting(loaded.manifest.input), out, cluster)
+
+
+def _loaded(
+    model: "Model | str | Path", loading: dict[str, Any], cluster: "Cluster | None"
+) -> tuple["Model", Compute]:
+    """The model, and what it is to run on. Workers may have a GPU where this machine has none."""
+    from apezoo.model.compute import choose_compute
+    from apezoo.zoo.load import load
+
+    if not isinstance(model, str | Path):
+        return model, model.recogniser.compute
+    if cluster is None:
+        loaded = load(model, **loading)
+        return loaded, loaded.recogniser.compute
+    asked = loading.get("device", "auto"), loading.get("precision", "auto")
+    compute = cluster.call(choose_compute, *asked)
+    here: dict[str, Any] = loading | {"device": "cpu", "precision": "fp32"}
+    return load(model, **here), compute
+
+
+def _run(
+    model: "Model",
+    compute: Compute,
+    videos: Videos,
+    choice: BoxesChoice,
+    out: Path,
+    cluster: "Cluster | None",
+) -> Results:
+    from apezoo.inference.batch import Task, attempt, run_batch
+    from apezoo.inference.pipeline import Pipeline
+
+    pipeline = Pipeline(model.predictor, model.description)
+
+    def results_of(tasks: Sequence[Task]) -> Iterable[VideoResult]:
+        if cluster is None:
+            return map(partial(attempt, pipeline), tasks)
+        prepare = partial(_on_worker, pipeline, compute)
+        return cluster.map(prepare, tasks, lambda task: task.failed(cluster.KEPT_DYING))
+
+    settings = {"method": METHOD, "model": _model_key(model), "precision": compute.precision}
+    run = Run(root=str(videos.root), model=pipeline.model, settings=settings | choice.settings())
+    boxes = {path: choice.boxes_of(name, compute) for name, path in videos.named().items()}
+    with store.opened(out, run, videos) as folder:
+        tasks = [Task(name, path, boxes[path]) for name, path in folder.videos.items()]
+        return run_batch(folder, tasks, results_of)
+
+
+def _on_worker(pipeline: "Pipeline", compute: Compute) -> Callable[["Task"], VideoResult]:
+    from apezoo.inference.batch import attempt
+
+    pipeline.predictor.recogniser.run_on(compute)
+    return partial(attempt, pipeline)
+
+
+def _model_key(model: "Model") -> str:
+    """The same for a model wherever it was loaded from."""
+    from apezoo.model.weights_key import weights_key
+
+    manifest, tensors = model.manifest, model.recogniser.state_dict()
+    facts = manifest.model_dump(mode="json", include={"model", "ethogram", "temperature"})
+    if manifest.provenance.status == "zero-shot":
+        # These are computed on loading, and their last digits depend on the processor.
+        tensors.pop("head.queries", None)
+        facts["queries"] = manifest.provenance.queries, manifest.provenance.text_models
+    return digest(facts, manifest.thresholds, weights_key(tensors))

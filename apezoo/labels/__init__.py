@@ -1,0 +1,1 @@
+"""Labelled footage: reading it, checking it and splitting it."""

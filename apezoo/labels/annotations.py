@@ -1,0 +1,79 @@
+"""Labelled footage, whatever file it was read from."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from apezoo.ethogram import Ethogram
+from apezoo.video.tracks import Track
+
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+
+
+@dataclass
+class Video:
+    name: str
+    """As the labels call it, with forward slashes; unique within the data."""
+    path: Path | None
+    """None when no file was found."""
+    group: str | None = None
+    """A camera, site or individual. A group is never on both sides of a split."""
+    split: Split | None = None
+    tracks: dict[str, Track] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One labelled thing: a whole clip, a bout, a point event, or a tracked animal's run."""
+
+    video: str
+    behaviours: tuple[str, ...]
+    """Several, or none, only in multi-label data."""
+    seconds: tuple[float, float] | None = None
+    """Start and end within the video; equal for a point, which labels the window around it."""
+    track: str | None = None
+    frames: tuple[int, int] | None = None
+    """With `track`: the run's first and last frame, from 0."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    fatal: bool = False
+    """Training and evaluation refuse the data until it is mended."""
+
+
+@dataclass
+class Annotations:
+    videos: dict[str, Video]
+    items: list[Item]
+    """What is trained on. Items of one animal, or of one unboxed video, do not overlap."""
+    multi_label: bool = False
+    ethogram: Ethogram | None = None
+    """Descriptions that came with the labels."""
+    problems: list[Problem] = field(default_factory=list)
+    coded: Counter[str] | None = None
+    """Events per behaviour as the file has them, where cutting overlaps made `items` differ."""
+    source: str = ""
+    """A public data set's name ("panaf500", "panaf20k") or "generated"; never a path."""
+    split_remarks: list[str] | None = None
+    """What `assign_splits` said; None until it has run."""
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({name for item in self.items for name in item.behaviours})
+
+    @property
+    def boxed(self) -> bool:
+        """Whether most labels are of an animal's box, and not of the whole frame."""
+        return 2 * sum(item.track is not None for item in self.items) > len(self.items)
+
+    def counts(self) -> Counter[str]:
+        if self.coded is not None:
+            return self.coded
+        return Counter(name for item in self.items for name in item.behaviours)
+
+    def of_split(self, split: Split) -> list[Item]:
+        return [item for item in self.items if self.videos[item.video].split == split]

@@ -1,0 +1,1 @@
+"""What was found in videos: the store, its tables and its exports."""

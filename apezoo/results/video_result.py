@@ -1,0 +1,159 @@
+"""Everything that was found in one video, and the file that holds it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from apezoo.errors import DataError
+from apezoo.results.bouts import Bouts, own_seconds
+from apezoo.storage import atomic_path
+from apezoo.video.cameras import camera_of
+from apezoo.video.tracks import Track, longest_gap
+
+Status = Literal["ok", "no_animals", "partial", "failed"]
+TrackName = tuple[str, str, float | None]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a result was made from, by which a rerun knows whether it still holds."""
+
+    size: int = 0
+    modified_ns: int = 0
+    content: str = ""
+    boxes: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class VideoResult:
+    """A failed video has its name, path, status and message, and nothing else."""
+
+    name: str
+    """Its path below the videos' folder, with forward slashes."""
+    path: Path
+    status: Status
+    message: str = ""
+    frames: int = 0
+    duration_s: float = 0.0
+    width: int = 0
+    height: int = 0
+    frame_rate: float = 0.0
+    track_names: Sequence[TrackName] = ()
+    """Each track's id, class and confidence."""
+    origin: Origin = Origin()
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    @property
+    def camera(self) -> str:
+        return camera_of(self.name)
+
+    @property
+    def times(self) -> np.ndarray:
+        """Each frame's time in seconds."""
+        return self._array("times")
+
+    @property
+    def window_tracks(self) -> np.ndarray:
+        """Each window's place in `tracks`; -1 for the whole frame."""
+        return self._array("window_tracks")
+
+    @property
+    def window_seconds(self) -> np.ndarray:
+        """Each window's start and end, [windows, 2]."""
+        return self._array("window_seconds", 2)
+
+    @property
+    def scores(self) -> np.ndarray:
+        """[windows, classes]"""
+        return self._array("scores", 0)
+
+    @property
+    def embeddings(self) -> np.ndarray:
+        """[windows, width], in the order of the video's rows in the windows table."""
+        return self._array("embeddings", 0)
+
+    @cached_property
+    def bouts(self) -> Bouts:
+        return Bouts(*(self._array(f"bout_{name}") for name in Bouts._fields))
+
+    @cached_property
+    def watched(self) -> np.ndarray:
+        """Seconds that each window stands for; overlaps count once."""
+        return np.ptp(own_seconds(self.window_tracks, self.window_seconds), axis=1)
+
+    @cached_property
+    def tracks(self) -> list[Track]:
+        """Each has a box on every frame on which its animal counts as in view, and no other."""
+        ends = self._array("track_ends")[:-1]
+        frames = np.split(self._array("track_frames"), ends)
+        boxes = np.split(self._array("track_boxes", 4), ends)
+        return [
+            Track(name, frames[n], boxes[n], kind, sureness).filled(longest_gap(self.frame_rate))
+            for n, (name, kind, sureness) in enumerate(self.track_names)
+        ]
+
+    def track_ids(self, places: np.ndarray) -> list[str]:
+        """Blank for the whole frame."""
+        ids = [name for name, _, _ in self.track_names] + [""]
+        return [ids[place] for place in places.tolist()]
+
+    def _array(self, name: str, *widths: int) -> np.ndarray:
+        found = self.arrays.get(name)
+        return np.zeros((0, *widths), int) if found is None else found
+
+
+def track_arrays(tracks: Sequence[Track]) -> dict[str, np.ndarray]:
+    if not tracks:
+        return {}
+    return {
+        "track_ends": np.cumsum([len(track.frames) for track in tracks]),
+        "track_frames": np.concatenate([track.frames for track in tracks]).astype(np.int32),
+        "track_boxes": np.concatenate([track.boxes for track in tracks]).astype(np.float32),
+    }
+
+
+_PLAIN = ("name", "status", "message", "frames", "duration_s", "width", "height", "frame_rate")
+
+
+def write_result(result: VideoResult, file: Path) -> None:
+    facts = {key: getattr(result, key) for key in (*_PLAIN, "track_names")}
+    arrays = {key: np.ascontiguousarray(array) for key, array in result.arrays.items()}
+    content = save(arrays, {"video": json.dumps(facts | {"origin": asdict(result.origin)})})
+    with atomic_path(file) as scratch:
+        scratch.write_bytes(content)
+
+
+def read_result(file: Path, root: Path) -> VideoResult:
+    """Arrays are read when they are asked for."""
+    try:
+        with safe_open(file, "np") as opened:
+            facts, keys = json.loads(opened.metadata()["video"]), opened.keys()
+        facts["origin"] = Origin(**facts["origin"])
+        return VideoResult(**facts, path=root / facts["name"], arrays=_Stored(file, keys))
+    except (SafetensorError, OSError, ValueError, KeyError, TypeError):
+        raise DataError(f"{file} is damaged; run `apezoo predict` again to remake it.") from None
+
+
+class _Stored(Mapping[str, np.ndarray]):
+    def __init__(self, file: Path, names: list[str]) -> None:
+        self.file = file
+        self.names = names
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self.names:
+            raise KeyError(name)
+        with safe_open(self.file, "np") as opened:
+            return opened.get_tensor(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)

@@ -1,0 +1,1 @@
+"""Labelled windows, and the cached inputs that training and evaluation share."""

@@ -1,0 +1,159 @@
+"""Filling the cache: crops for streams that are trained, features for frozen ones."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from apezoo.console import progress, say
+from apezoo.errors import OutputError
+from apezoo.model.compute import DTYPES
+from apezoo.model.recogniser import Recogniser
+from apezoo.model.weights_key import weights_key
+from apezoo.samples import array_cache
+from apezoo.samples.labelled_windows import Footage
+from apezoo.storage import cache_dir, digest, free_bytes
+from apezoo.video.crop_plan import Extractors, batches
+
+# How per-video jobs are run: `map` here, or on a cluster.
+Mapper = Callable[[Callable[["Job"], None], Sequence["Job"]], Iterable[None]]
+
+
+@dataclass(frozen=True)
+class Job:
+    footage: Footage
+    crops: dict[str, Path]
+    features: dict[tuple[str, bool], Path]
+    """By stream, and whether the clips are mirrored."""
+
+
+class Inputs:
+    """Where each video's inputs to this recogniser lie in the cache, and how to make them."""
+
+    def __init__(self, recogniser: Recogniser) -> None:
+        self.recogniser = recogniser
+        self.extractors = recogniser.extractors()
+        self._encoder_keys = {name: self._encoder_key(name) for name in recogniser.frozen}
+        self._borrowed: set[str] = set()
+
+    def of(self, footage: Footage, *, mirror: bool) -> Job:
+        sides = (False, True) if mirror else (False,)
+        frozen = self.recogniser.frozen
+        return Job(
+            footage,
+            {name: self._crops(footage, name) for name in self.extractors if name not in frozen},
+            {
+                (name, side): self._features(footage, name, side)
+                for name in frozen
+                for side in sides
+            },
+        )
+
+    def fill(self, jobs: Sequence[Job], mapper: Mapper = map) -> int:
+        """Make whatever is missing, and return how many videos needed work."""
+        missing = [job for job in map(_unfilled, jobs) if job.crops or job.features]
+        self._check_space(missing)
+        for _ in progress(
+            mapper(self.run, missing), "Extracting", total=len(missing), unit="video"
+        ):
+            pass
+        return len(missing)
+
+    def run(self, job: Job) -> None:
+        plan, compute = job.footage.plan, self.recogniser.compute
+        if job.crops:
+            blocks = plan.crops(self._only(job.crops), compute)
+            array_cache.write(job.crops, len(plan.rows), blocks)
+        if job.features:
+            paths = {str(key): path for key, path in job.features.items()}
+            array_cache.write(paths, len(job.footage.windows), self._encoded(job))
+
+    def faults(self, jobs: Sequence[Job]) -> list[str]:
+        """Such as the share of crops in which DensePose found no body."""
+        notes = []
+        for name, (extractor, _) in self.extractors.items():
+            tally: Counter[str] = Counter()
+            paths = [job.crops[name] for job in jobs if name in job.crops]
+            for path in paths:
+                tally.update(extractor.tally(array_cache.read(path)))
+            total = sum(len(job.footage.plan.rows) for job in jobs)
+            notes += [f"{name}: {what} in {n / total:.1%} of crops." for what, n in tally.items()]
+        return notes
+
+    def size_of(self, job: Job) -> int:
+        """Bytes of crops; pooled features are small beside them."""
+        pixels = sum(size**2 * each.channels for each, size in self._only(job.crops).values())
+        return pixels * len(job.footage.plan.rows)
+
+    def _encoded(self, job: Job) -> Iterator[dict[str, np.ndarray]]:
+        recogniser = self.recogniser
+        extractors = self._only(name for name, _ in job.features)
+        clips = job.footage.plan.clips(extractors, recogniser.compute)
+        early: dict[int, dict[str, np.ndarray]] = {}
+        written = 0
+        for windows, batch in batches(clips, recogniser.batch_size):
+            grids = {}
+            for name, mirrored in job.features:
+                clip = extractors[name][0].mirror(batch[name]) if mirrored else batch[name]
+                with torch.inference_mode():
+                    grid = recogniser.encode(name, torch.from_numpy(clip))
+                grids[str((name, mirrored))] = grid.cpu().numpy()
+            for row, window in enumerate(windows):
+                early[window] = {key: grid[row : row + 1] for key, grid in grids.items()}
+            while written in early:
+                yield early.pop(written)
+                written += 1
+
+    def _only(self, names: Iterable[str]) -> Extractors:
+        return {name: self.extractors[name] for name in names}
+
+    def _pixels_key(self, footage: Footage, name: str) -> object:
+        extractor, size = self.extractors[name]
+        return footage.key, extractor.key_for(footage.info.path), size
+
+    def _crops(self, footage: Footage, name: str) -> Path:
+        key = self._pixels_key(footage, name)
+        own = self.extractors[name][0].arithmetic(self.recogniser.compute)
+        # A cache filled on a GPU must serve a machine that could not fill it, but never unsaid.
+        for made_with in (own, "exact", *DTYPES, "cuda"):
+            if (path := array_cache.entry("crops", key, precision=made_with)).is_file():
+                if made_with != own and name not in self._borrowed:
+                    self._borrowed.add(name)
+                    say(f"Using cached {name} inputs made with {made_with} arithmetic, not {own}.")
+                return path
+        return array_cache.entry("crops", key, precision=own)
+
+    def _features(self, footage: Footage, name: str, mirrored: bool) -> Path:
+        windows = footage.plan.rows_of_window.tolist()
+        arithmetic = self.extractors[name][0].arithmetic(self.recogniser.compute)
+        key = (
+            self._pixels_key(footage, name),
+            arithmetic,
+            windows,
+            self._encoder_keys[name],
+            mirrored,
+        )
+        return array_cache.entry("features", key, precision=self.recogniser.precision)
+
+    def _encoder_key(self, name: str) -> str:
+        spec = self.recogniser.spec.streams[name].model_dump(mode="json")
+        return digest(spec, weights_key(self.recogniser.stream(name).state_dict()))
+
+    def _check_space(self, jobs: Sequence[Job]) -> None:
+        needed = sum(map(self.size_of, jobs))
+        if needed > (free := free_bytes(cache_dir())):
+            raise OutputError(
+                f"The inputs need {needed / 1e9:.1f} GB in {cache_dir()}, which has "
+                f"{free / 1e9:.1f} GB free; set APEZOO_CACHE to a folder on a larger disk."
+            )
+
+
+def _unfilled(job: Job) -> Job:
+    return Job(
+        job.footage,
+        {key: path for key, path in job.crops.items() if not array_cache.is_filled(path)},
+        {key: path for key, path in job.features.items() if not array_cache.is_filled(path)},
+    )

@@ -1,0 +1,1 @@
+"""From detectors or files of boxes to tracks of animals."""

@@ -1,0 +1,1 @@
+"""Finding and decoding videos, and cutting tracks, windows and crops from them."""

@@ -1,5 +1,0 @@
-"""Generated footage of an articulated ape figure, for the demo, tests and benchmarks."""
-
-from apezoo.workflows.generated.datasets import BEHAVIOURS, generate_multilabel, generate_panaf
-
-__all__ = ["BEHAVIOURS", "generate_multilabel", "generate_panaf"]

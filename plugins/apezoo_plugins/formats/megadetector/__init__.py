@@ -1,0 +1,1 @@
+"""MegaDetector's JSON."""

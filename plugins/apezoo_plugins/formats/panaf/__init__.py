@@ -1,0 +1,1 @@
+"""The PanAf data sets' annotations."""
