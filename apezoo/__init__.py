@@ -36,8 +36,5 @@ __version__ = "0.1.0"
 __getattr__, __all__ = lazy_names(__name__, __file__)
 
 
-
-
-
 def __dir__() -> list[str]:
     return __all__

@@ -1,12 +1,13 @@
 """Writes model_cards/*.md and docs/reference.md from the registry: `python docs/generate.py`."""
 
+import inspect
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from apezoo import registry
+from apezoo import plugin_api, registry
 from apezoo.config.option_help import describe_component, describe_options
 from apezoo.config.recipe import Augmentation, Recipe, Training
 from apezoo.config.recipe_files import load_recipe
@@ -14,7 +15,7 @@ from apezoo.config.sampling import Sampling
 from apezoo.config.spec import StreamSpec
 from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.storage import write_text
-from apezoo.zoo.cards import zoo_card
+from apezoo.zoo.cards import making_command, zoo_card
 from apezoo.zoo.catalogue import pin_of
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -35,18 +36,41 @@ def pages() -> dict[Path, str]:
     """Each generated file with its text. A card keeps the pin that it has."""
     names = [model.name for model in built_in("models")]
     cards = {ROOT / "model_cards" / f"{name}.md": zoo_card(name, pin_of(name)) for name in names}
-    return {**cards, ROOT / "docs" / "reference.md": "\n\n".join(reference()) + "\n"}
+    return cards | {
+        ROOT / "model_cards" / "README.md": "\n\n".join(zoo_table()) + "\n",
+        ROOT / "docs" / "reference.md": "\n\n".join(reference()) + "\n",
+    }
+
+
+def zoo_table() -> Iterator[str]:
+    yield "# The zoo"
+    yield (
+        "A name that loads today works in `apezoo predict` and `apezoo.load` as it is. The others "
+        "have no published weights yet, and the table gives the command that makes them. "
+        "[Measurements](../docs/measurements.md) has the scores that apezoo has measured, and "
+        "each card has those of its paper."
+    )
+    header = [
+        "Name",
+        "Loads today",
+        "What it is",
+        "Streams",
+        "Fusion",
+        "Head",
+        "Losses",
+        "Protocol",
+    ]
+    rows = [recipe_row(model) for model in built_in("models")]
+    yield table(header, sorted(rows, key=lambda row: not row[1].startswith("Yes")))
 
 
 def reference() -> Iterator[str]:
     yield "# Reference"
     yield (
-        "Every built-in recipe, component and option. `python docs/generate.py` writes this page "
+        "Every built-in component and option. `python docs/generate.py` writes this page "
         "from the registry; `apezoo list` and `apezoo show NAME` also cover installed plugins."
     )
-    yield "## Recipes"
-    header = ["Name and card", "What it is", "Streams", "Fusion", "Head", "Losses", "Protocol"]
-    yield table(header, [recipe_row(model) for model in built_in("models")])
+    yield "[The zoo's table](../model_cards/README.md) compares the recipes."
     yield "## Recipe options"
     yield (
         "A recipe may start with `extends`: a recipe's name or file, or a list of them. A "
@@ -66,13 +90,26 @@ def reference() -> Iterator[str]:
             yield f"## {noun.capitalize()}{'es' if noun.endswith('s') else 's'}"
             for component in built_in(kind):
                 yield from component_section(component)
+    yield "## Plugin API"
+    yield "What a [plugin](plugins.md) may import from `apezoo.plugin_api`."
+    yield table(["Name", "What it is"], list(map(helper_row, plugin_api.__all__)))
+
+
+def helper_row(name: str) -> list[str]:
+    helper = getattr(plugin_api, name)
+    if not getattr(helper, "__module__", "").startswith("apezoo"):
+        return [f"`{name}`", "A constant, a type or a click option."]
+    if inspect.isfunction(helper):
+        name += f"({', '.join(inspect.signature(helper).parameters)})"
+    return [f"`{name}`", inspect.cleandoc(helper.__doc__ or "").partition("\n")[0]]
 
 
 def recipe_row(model: registry.Component) -> list[str]:
     recipe = load_recipe(model.name)
     streams = [f"{each.type} on {each.encoder.type}" for each in recipe.streams.values()]
     return [
-        f"[`{model.name}`](../model_cards/{model.name}.md)",
+        f"[`{model.name}`]({model.name}.md)",
+        "Yes" if recipe.zero_shot or pin_of(model.name) else f"No: `{making_command(recipe)}`",
         model.summary,
         ", ".join(streams),
         recipe.fusion.type,
@@ -132,6 +169,6 @@ if __name__ == "__main__":
     written = pages()
     for path, text in written.items():
         write_text(path, text)
-    print(f"Wrote {len(written) - 1} cards and the reference.")
+    print(f"Wrote {len(written) - 2} cards and the reference.")
     for path in sorted(set((ROOT / "model_cards").glob("*.md")) - set(written)):
         print(f"{path.name} has no recipe; delete it.")

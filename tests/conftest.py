@@ -10,6 +10,8 @@ import pytest
 import yapf  # noqa: F401  Its first import writes a cache, which the workers would race for.
 from hypothesis import settings
 
+pytest_plugins = ["support.prediction_fixtures"]
+
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 

@@ -29,4 +29,6 @@ def command(name: str, out: Path | None, mirror: str | None, yes: bool) -> None:
     click.echo(panaf_deposit.TERMS, err=True)
     if not (yes or panaf_deposit.is_downloaded(folder)):
         go_ahead(f"Download about {panaf_deposit.BYTES / 1e9:.1f} GB into {folder}?")
-    click.echo(f"{panaf_deposit.download_panaf500(folder, mirror)} annotated videos are in {folder}.")
+    click.echo(
+        f"{panaf_deposit.download_panaf500(folder, mirror)} annotated videos are in {folder}."
+    )

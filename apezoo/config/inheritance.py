@@ -13,7 +13,9 @@ _SUFFIXES = (".yaml", ".yml")
 _TABLES = ("streams", "losses", "weights")
 
 
-def recipe_settings(reference: str | Path, folder: Path = Path(), chain: tuple[Path, ...] = ()) -> dict[str, Any]:
+def recipe_settings(
+    reference: str | Path, folder: Path = Path(), chain: tuple[Path, ...] = ()
+) -> dict[str, Any]:
     text = str(reference)
     if isinstance(reference, Path) or text.lower().endswith(_SUFFIXES) or Path(text).name != text:
         path = folder / Path(text).expanduser()

@@ -15,7 +15,6 @@ RecipeSource = str | Path | Mapping[str, Any] | Recipe
 Overrides = Mapping[str, Any] | Iterable[str]
 
 
-
 def load_recipe(source: RecipeSource, overrides: Overrides = ()) -> Recipe:
     """Components' options are checked later, by `Recipe.resolved`, which imports them."""
     if isinstance(source, Recipe):
@@ -48,11 +47,3 @@ def parse_overrides(overrides: Overrides) -> dict[str, Any]:
         except yaml.YAMLError:
             raise ConfigError(f"The value in '{text}' is not valid YAML; quote it.") from None
     return parsed
-
-
-
-
-
-
-
-

@@ -73,7 +73,9 @@ def sample_starts(footages: Sequence[Footage]) -> np.ndarray:
     return np.cumsum([0, *sizes[:-1]])
 
 
-def score(recogniser: Recogniser, windows: WindowDataset, *, trained_classifier: bool = True) -> Scored:
+def score(
+    recogniser: Recogniser, windows: WindowDataset, *, trained_classifier: bool = True
+) -> Scored:
     footages = [job.footage for job in windows.jobs]
     starts = sample_starts(footages)
     sizes = np.diff(starts, append=len(windows))[:, None]

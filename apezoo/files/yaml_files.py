@@ -39,8 +39,6 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-
-
 def read_yaml(path: Path, what: str, lists_as: str = "") -> dict[str, Any]:
     """The mapping in a YAML file; `what` names the file's role in messages.
 

@@ -67,5 +67,3 @@ def _status(info: VideoInfo, scored: ScoredWindows) -> tuple[Status, str]:
     if scored.lost_frames:
         return "partial", f"{scored.lost_frames} frames are damaged; their neighbours stand in."
     return "ok" if scored.windows else "no_animals", ""
-
-

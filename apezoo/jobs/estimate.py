@@ -51,14 +51,19 @@ class Workload:
     def of_panaf500(cls, recipe: Recipe) -> "Workload":
         """From its published size. Protocols leave short runs out, so this is on the high side."""
         sampling = recipe.sampling
-        boxes = {s: panaf_deposit.BOXES * n / sum(panaf_deposit.VIDEOS.values()) for s, n in panaf_deposit.VIDEOS.items()}
+        boxes = {
+            s: panaf_deposit.BOXES * n / sum(panaf_deposit.VIDEOS.values())
+            for s, n in panaf_deposit.VIDEOS.items()
+        }
         hops = dict.fromkeys(boxes, sampling.hop or sampling.span)
         hops["train"] = sampling.train_hop or hops["train"]
         windows = {split: boxes[split] / hops[split] for split in boxes}
         # A window that is cropped to the union of its boxes shares no crop with the next.
         crops = sum(windows.values()) * sampling.frames
         return cls(
-            windows, min(crops, panaf_deposit.BOXES) if sampling.crop == "tight" else crops, panaf_deposit.BYTES
+            windows,
+            min(crops, panaf_deposit.BOXES) if sampling.crop == "tight" else crops,
+            panaf_deposit.BYTES,
         )
 
 

@@ -69,14 +69,6 @@ def evaluate(
     return metrics
 
 
-
-
-
-
-
-
-
-
 def _only_split(annotations: Annotations, split: str) -> Annotations:
     """The same data with the chosen videos, and no others, marked as the test split."""
     annotations = replace(

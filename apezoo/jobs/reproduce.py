@@ -132,7 +132,11 @@ def _missing_from(annotations: Annotations, wanted: str) -> str | None:
     counts = Counter(video.split for video in annotations.videos.values())
     if None in counts or not all(counts[split] for split in SPLITS):
         return f"the data lacks {wanted}'s own train, validation and test split"
-    whole = counts == panaf_deposit.VIDEOS if wanted == "panaf500" else counts.total() >= PANAF20K_VIDEOS
+    whole = (
+        counts == panaf_deposit.VIDEOS
+        if wanted == "panaf500"
+        else counts.total() >= PANAF20K_VIDEOS
+    )
     sizes = ", ".join(f"{counts[split]} {split}" for split in SPLITS)
     return None if whole else f"the data is not the whole of {wanted} ({sizes})"
 

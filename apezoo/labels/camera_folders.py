@@ -11,8 +11,6 @@ from apezoo.video.path_matching import tidy_name
 ENOUGH_CAMERAS = 3
 
 
-
-
 def camera_folders(annotations: Annotations) -> dict[str, str]:
     """Video -> camera; empty where folders are classes, or all videos share one."""
     labels: dict[str, set[str]] = defaultdict(set)

@@ -102,14 +102,14 @@ def _against_video(video: Video, items: list[Item], info: VideoInfo) -> list[Pro
     return problems + _stray_boxes(video, info)
 
 
-
-
 def _stray_boxes(video: Video, info: VideoInfo) -> list[Problem]:
     try:
         tracks_within(info, list(video.tracks.values()))
     except DataError as error:
         return [Problem(str(error).replace(info.path.name, video.name, 1), fatal=True)]
-    if not (names := [n for n, t in video.tracks.items() if not fitting(info, t.frames, t.boxes).all()]):
+    if not (
+        names := [n for n, t in video.tracks.items() if not fitting(info, t.frames, t.boxes).all()]
+    ):
         return []
     return [Problem(f"Some boxes of track {some(names, 3)} lie outside {video.name}.")]
 

@@ -22,7 +22,7 @@ _SETTINGS = ("name", "species", "source", "licence", "multilabel", "behaviours",
 
 
 def load_ethogram(ethogram: str | Path | Ethogram) -> Ethogram:
-    """A registered ethogram by name, or the one in a YAML, CSV or xlsx file, or in a file of labels."""
+    """A registered ethogram by name, or the one in a YAML file, a table or a file of labels."""
     if isinstance(ethogram, Ethogram):
         return ethogram
     path = Path(ethogram).expanduser()
@@ -39,8 +39,6 @@ def load_ethogram(ethogram: str | Path | Ethogram) -> Ethogram:
             if found := reader.read_ethogram(path):
                 return found
     return _from_yaml(path)
-
-
 
 
 def _texts(value: object, where: str) -> tuple[str, ...]:

@@ -210,8 +210,6 @@ def _note_gaps(annotations: Annotations, source: Source) -> None:
         annotations.problems.append(Problem(message, fatal=True))
 
 
-
-
 def _declared_source(folder: Path) -> str:
     """The labels may be in `annotations/train`, two folders below the declaration."""
     roots = [part.parent for part in (folder, folder.parent) if part.name == "annotations"]

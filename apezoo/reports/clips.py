@@ -26,8 +26,6 @@ def footage_key(video: VideoResult) -> str:
     return content_key(video.origin.content or (video.name, video.frames))
 
 
-
-
 def describe_clip(video: VideoResult, model: ModelDescription) -> Clip:
     clip: Clip = {
         "name": video.name,

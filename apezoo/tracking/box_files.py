@@ -65,8 +65,6 @@ class Listed(TrackSource):
         return self.listed
 
 
-
-
 def read_boxes(path: Path, videos: Mapping[str, Path]) -> dict[str, TrackSource]:
     """Boxes for each of these videos, by name; `Unusable` where the file has none for sure."""
     reader = _reader_of(path)
@@ -103,9 +101,3 @@ def _reader_of(path: Path) -> BoxesReader:
             return reader
     known = some(component.name for component in formats)
     raise DataError(f"{path} holds no boxes in a known format ({known}); check the path.")
-
-
-
-
-
-

@@ -109,7 +109,10 @@ class ChooseEpoch(Hook):
     """Keeps the weights of the epoch that scores best on validation; of equals, the latest."""
 
     def __init__(
-        self, record: TrainingHistory, settings: Training, validate: Callable[[], dict[str, float] | None]
+        self,
+        record: TrainingHistory,
+        settings: Training,
+        validate: Callable[[], dict[str, float] | None],
     ) -> None:
         self.record = record
         self.settings = settings

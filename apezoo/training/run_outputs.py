@@ -76,7 +76,12 @@ def finish(plan: Plan, prepared: Prepared, record: "TrainingHistory", folder: Ru
 
 
 def draw_run(
-    model: Model, training: WindowDataset, shown: Scored, scored: Scored, record: "TrainingHistory", folder: Path
+    model: Model,
+    training: WindowDataset,
+    shown: Scored,
+    scored: Scored,
+    record: "TrainingHistory",
+    folder: Path,
 ) -> None:
     draw(model, shown, scored, model.metrics or {}, folder)
     plots.training_curves(record.history, record.best_epoch, folder / "training.png")

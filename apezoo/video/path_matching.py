@@ -79,4 +79,6 @@ def best_claims(matches: Mapping[Key, Match]) -> dict[str, list[Key]]:
         for video in match.videos:
             claims[video].append(key)
     most = {video: max(matches[key].folders for key in keys) for video, keys in claims.items()}
-    return {v: [key for key in keys if matches[key].folders == most[v]] for v, keys in claims.items()}
+    return {
+        v: [key for key in keys if matches[key].folders == most[v]] for v, keys in claims.items()
+    }

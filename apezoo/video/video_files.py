@@ -52,7 +52,6 @@ def absolute(path: str | Path) -> Path:
     return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
 
 
-
 def walk(folder: Path, suffixes: Iterable[str] = VIDEO_SUFFIXES) -> Iterator[str]:
     """Files under a folder, relative to it and in order. Hidden ones and overlays are left out."""
     endings, seen, searched = tuple(suffixes), set(), 0

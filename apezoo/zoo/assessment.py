@@ -24,7 +24,9 @@ def assess(
     scored = score(model.recogniser, windows, trained_classifier=origin.trained_classifier)
     scores = calibrate(scored.scores, manifest.temperature, scored.multi_label)
     scored = replace(scored, scores=scores)
-    metrics = measure(scored, train_shares=training_shares(model, scored), thresholds=manifest.thresholds)
+    metrics = measure(
+        scored, train_shares=training_shares(model, scored), thresholds=manifest.thresholds
+    )
     whole_clips = all(item.seconds is item.frames is None for f in footages for item in f.items)
     return scored, metrics | {
         "protocol": manifest.model.sampling.name,

@@ -104,5 +104,3 @@ def known_weights(name: str) -> Place | None:
 def is_cached(repo: str) -> bool:
     folder = Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots")
     return any(map(is_model_folder, folder.glob("*")))
-
-

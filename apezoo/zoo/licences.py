@@ -86,8 +86,6 @@ def hub_metadata(key: str) -> dict[str, str]:
     return {"license": UNCHECKED if key == OWN else key}
 
 
-
-
 def _start_name(source: str, encoder: str | None) -> str:
     """A name such as `kinetics400` means other weights for each encoder."""
     return f"{source} ({encoder})" if encoder and "/" not in source else source

@@ -1,6 +1,6 @@
 """What encoders and heads with attention share."""
 
-from apezoo.errors import ConfigError
+from apezoo.plugin_api import ConfigError
 
 
 def check_heads(width: int, heads: int, component: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from apezoo import Component, hookimpl
-from apezoo.storage import packaged
+from apezoo.plugin_api import packaged
 
 
 @hookimpl

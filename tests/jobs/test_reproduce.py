@@ -86,7 +86,9 @@ def test_it_resumes_at_every_stage_then_answers_to_its_name(cli, deposit, hub, m
     with pytest.raises(WeightsError, match="apezoo reproduce mini"):
         apezoo.load("mini")
 
-    monkeypatch.setattr("apezoo.samples.input_cache.Inputs.run", lambda *_: pytest.fail("extracted again"))
+    monkeypatch.setattr(
+        "apezoo.samples.input_cache.Inputs.run", lambda *_: pytest.fail("extracted again")
+    )
     monkeypatch.setattr("time.sleep", lambda _: None)
     hub.breaking = "POST .*/commit/"
     assert "Publishing to lab/mini failed" in run().stderr

@@ -12,6 +12,7 @@ import apezoo
 from apezoo.config.recipe_files import load_recipe
 from apezoo.interfaces import Labels
 from apezoo.labels.ethogram_files import load_ethogram
+from apezoo.model import transformers_models
 from apezoo.model.recogniser import Recogniser
 from apezoo.model.starting_weights import initialise_queries, load_pretrained
 from apezoo.video.decoding import Decoder, probe
@@ -104,7 +105,7 @@ def test_a_trained_chimpvlm_loads_with_no_bert(clips, tmp_path, monkeypatch):
     trained = apezoo.train("chimpvlm-dsc-ft", clips, tmp_path / "run", overrides=overrides)
     shutil.rmtree(tmp_path / "bert")
     shutil.rmtree(tmp_path / "cache")
-    monkeypatch.delattr(hub_models, "hub_folder")
+    monkeypatch.delattr(transformers_models, "hub_folder")
 
     loaded = apezoo.load(tmp_path / "run" / "model")
     video = clips.parent / "camera6" / "0.mp4"

@@ -2,11 +2,11 @@
 
 import pytest
 
-from support.predicting import save_model, write_card
-
 
 @pytest.fixture(scope="session")
 def saved(tmp_path_factory, private_cache):
+    from support.predicting import save_model
+
     return save_model(tmp_path_factory.mktemp("untrained"))
 
 
@@ -20,4 +20,6 @@ def model(saved):
 @pytest.fixture
 def card(tmp_path):
     """Three one-second videos from two cameras."""
+    from support.predicting import write_card
+
     return write_card(tmp_path / "card")

@@ -10,7 +10,7 @@ from mmengine.runner import Runner
 import apezoo
 from support.tiny import DIRECTIONS, tiny_recipe
 
-GUIDE = Path(__file__).parents[2] / "docs" / "mmaction2.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "recipes.md"
 
 
 @pytest.fixture

@@ -122,7 +122,7 @@ def test_tags_need_not_be_utf8(tmp_path):
 def test_limits_are_enforced_before_anything_is_decoded(tmp_path, monkeypatch):
     wide = write(tmp_path / "wide.mp4", range(1), size=(decoding.MAX_SIDE + 16, 16))
     long = write(tmp_path / "long.mkv", [0, 1, 25 * 3600], rate=1)
-    monkeypatch.delattr(video, "_decode")
+    monkeypatch.delattr(decoding, "_decode")
     with pytest.raises(VideoError, match="limit of 8192 pixels"):
         probe(wide)
     with pytest.raises(VideoError, match="limit of 24 hours"):

@@ -5,8 +5,8 @@ from functools import lru_cache, partial
 
 import torch
 
-from apezoo.extraction import Box, Compute, Frame
-from apezoo.model.compute import DTYPES
+from apezoo import Frame
+from apezoo.plugin_api import DTYPES, Box, Compute
 from apezoo_plugins.densepose.iuv import Body, IuvExtractor
 from apezoo_plugins.densepose.network import SHORT_EDGE, DensePoseNetwork
 from apezoo_plugins.densepose.weights import PUBLISHED, Weights, fill

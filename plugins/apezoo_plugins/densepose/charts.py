@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from apezoo.extraction import Box
+from apezoo.plugin_api import Box
 
 
 class Chart(NamedTuple):

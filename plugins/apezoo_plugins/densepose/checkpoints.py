@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from apezoo.errors import WeightsError
+from apezoo.plugin_api import WeightsError
 
 NUMBER_TYPES = ("f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "b1")
 

@@ -6,9 +6,8 @@ from typing import Any
 
 import torch
 
-from apezoo.errors import ConfigError
-from apezoo.extraction import Box, Compute, Frame
-from apezoo.model.compute import autocast
+from apezoo import Frame
+from apezoo.plugin_api import Box, Compute, ConfigError, autocast
 from apezoo_plugins.densepose.charts import Chart
 from apezoo_plugins.densepose.detectron2_models import load_config, load_model, model_input, require
 from apezoo_plugins.densepose.iuv import PARTS, Body, IuvExtractor

@@ -14,8 +14,7 @@ from pydantic import BeforeValidator, Field
 from torch import nn
 
 from apezoo.config.options import LocalFile, stored_file
-from apezoo.errors import ConfigError, PluginError
-from apezoo.files.yaml_files import read_yaml
+from apezoo.plugin_api import ConfigError, PluginError, read_yaml
 from apezoo_plugins.densepose.weights import Weights, fill
 
 _PIP = "pip install --no-build-isolation git+https://github.com/facebookresearch/detectron2"

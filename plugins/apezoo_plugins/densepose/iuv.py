@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from apezoo.extraction import Box, Compute, Extractor, Frame
+from apezoo import Extractor, Frame
+from apezoo.plugin_api import Box, Compute
 
 PARTS = 24
 # 0 is background, 1 and 2 are the torso's back and front, and the rest are left/right pairs.

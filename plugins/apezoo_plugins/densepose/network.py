@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.ops import roi_align
 
-from apezoo.extraction import Box
+from apezoo.plugin_api import Box
 from apezoo_plugins.densepose import layers
 from apezoo_plugins.densepose.charts import Chart
 from apezoo_plugins.densepose.patches import Area, Patch, union

@@ -12,9 +12,8 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 
-from apezoo.errors import DataError
-from apezoo.extraction import Box, Compute, Frame
-from apezoo.storage import fingerprint
+from apezoo import Frame
+from apezoo.plugin_api import Box, Compute, DataError, fingerprint
 from apezoo_plugins.densepose.iuv import PARTS, Body, IuvExtractor
 
 LONGEST_HEADER = 4096

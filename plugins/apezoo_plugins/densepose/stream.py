@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 from torch import Tensor
 
+from apezoo import Extractor
 from apezoo.config.options import LocalFile
-from apezoo.errors import ConfigError
-from apezoo.extraction import Extractor
 from apezoo.interfaces import EncoderFactory, Stream
+from apezoo.plugin_api import ConfigError
 from apezoo_plugins.densepose.builtin import BuiltinExtractor
 from apezoo_plugins.densepose.detectron2_charts import Detectron2Extractor
 from apezoo_plugins.densepose.detectron2_models import ConfigFiles

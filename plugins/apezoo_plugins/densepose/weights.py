@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from apezoo.config.options import stored_file
-from apezoo.model.pretrained import load_tensors, published_file
+from apezoo.plugin_api import load_tensors, published_file
 from apezoo_plugins.densepose.checkpoints import read_checkpoint
 
 PUBLISHED = (

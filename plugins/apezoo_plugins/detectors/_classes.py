@@ -6,9 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from apezoo.errors import ConfigError, did_you_mean
-from apezoo.ethogram import label_key
-from apezoo.tracking.detector import Detections
+from apezoo import Detections
+from apezoo.plugin_api import ConfigError, did_you_mean, label_key
 
 # A detector that knows no ape calls one by any of these names.
 APE_LIKE = frozenset(

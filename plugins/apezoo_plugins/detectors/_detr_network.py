@@ -10,10 +10,8 @@ from torchvision.ops import box_convert
 from transformers import DetrForObjectDetection
 from transformers.models.detr.modeling_detr import DetrFrozenBatchNorm2d
 
-from apezoo.extraction import Compute
 from apezoo.interfaces import Encoder
-from apezoo.model.compute import DTYPES, autocast
-from apezoo.model.transformers_models import load_model
+from apezoo.plugin_api import DTYPES, Compute, autocast, load_model
 
 FROZEN_NORM_EPS = 1e-5
 

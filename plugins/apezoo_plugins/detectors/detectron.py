@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from apezoo import Detections, Detector
 from apezoo.config.options import LocalFile
-from apezoo.errors import ConfigError
-from apezoo.extraction import Compute
-from apezoo.tracking.detector import Detections, Detector
+from apezoo.plugin_api import Compute, ConfigError
 from apezoo_plugins.densepose.detectron2_models import (
     ConfigFiles,
     load_config,

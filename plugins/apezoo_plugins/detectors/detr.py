@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from pydantic import Field
 
-from apezoo.storage import fingerprint
-from apezoo.tracking.detector import Detections, Detector
+from apezoo import Detections, Detector
+from apezoo.plugin_api import fingerprint
 from apezoo_plugins.detectors._classes import ClassNames, kept_classes
 
 if TYPE_CHECKING:
-    from apezoo.extraction import Compute
+    from apezoo.plugin_api import Compute
 
 # A narrow strip of video would otherwise be enlarged without bound.
 LONGEST_ASPECT = 2.0

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from apezoo.errors import ConfigError, WeightsError
-from apezoo.storage import fingerprint
-from apezoo.tracking.detector import Detections, Detector
+from apezoo import Detections, Detector
+from apezoo.plugin_api import ConfigError, WeightsError, fingerprint
 from apezoo_plugins.detectors._classes import ClassNames, kept_classes, of_classes
 
 if TYPE_CHECKING:
-    from apezoo.extraction import Compute
+    from apezoo.plugin_api import Compute
 
 
 class MMDetection(Detector):
@@ -36,10 +35,9 @@ class MMDetection(Detector):
         return fingerprint(self.checkpoint), fingerprint(self._config_file())
 
     def load(self, compute: "Compute") -> None:
-        from apezoo import openmmlab
-        from apezoo.model.pretrained import load_tensors
+        from apezoo.plugin_api import checkpoint_meta, load_tensors, mmdet_scope, read_checkpoint
 
-        with openmmlab.mmdet_scope():
+        with mmdet_scope():
             from mmdet.apis import init_detector
             from mmdet.evaluation import get_classes
             from mmengine import Config
@@ -48,15 +46,15 @@ class MMDetection(Detector):
             # The palette is named so that no data set is opened in search of one.
             self.model = init_detector(deepcopy(config), palette="coco", device=compute.device)
             self.model.cfg = config
-        load_tensors(self.model, openmmlab.read_checkpoint(self.checkpoint), self.checkpoint.name)
-        meta = openmmlab.checkpoint_meta(self.checkpoint)
+        load_tensors(self.model, read_checkpoint(self.checkpoint), self.checkpoint.name)
+        meta = checkpoint_meta(self.checkpoint)
         self.names = list(_named_classes(meta, config) or get_classes("coco"))
         self.kept = kept_classes(self.names, self.classes)
 
     def detect(self, images: Sequence[np.ndarray]) -> list[Detections]:
-        from apezoo import openmmlab
+        from apezoo.plugin_api import mmdet_scope
 
-        with openmmlab.mmdet_scope():
+        with mmdet_scope():
             from mmdet.apis import inference_detector
 
             results = inference_detector(self.model, [image[..., ::-1].copy() for image in images])

@@ -2,8 +2,8 @@
 
 from torch import Tensor
 
-from apezoo.errors import ConfigError
 from apezoo.interfaces import ClipShape
+from apezoo.plugin_api import ConfigError
 
 
 def patches_across(shape: ClipShape, patch: int, encoder: str) -> int:

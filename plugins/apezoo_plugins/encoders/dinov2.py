@@ -8,8 +8,7 @@ from transformers.models.dinov2.modeling_dinov2 import Dinov2Embeddings, Dinov2L
 
 from apezoo.config.options import Count, Depth, Width
 from apezoo.interfaces import ClipShape, Encoder
-from apezoo.model.pretrained import load_tensors
-from apezoo.model.transformers_models import check_same_heads, load_model, renamed
+from apezoo.plugin_api import check_same_heads, load_model, load_tensors, renamed
 from apezoo_plugins._attention import check_heads
 from apezoo_plugins.encoders._patches import fit_channels, patches_across
 

@@ -5,8 +5,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from apezoo.config.options import Count
-from apezoo.errors import ConfigError
 from apezoo.interfaces import ClipShape, Encoder
+from apezoo.plugin_api import ConfigError
 from apezoo_plugins._motion_weights import SIDE, moving_weights, shrunk
 
 DIRECTIONS = 8

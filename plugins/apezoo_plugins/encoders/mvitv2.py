@@ -9,10 +9,8 @@ from torch import Tensor, nn
 from torchvision.models.video.mvit import MSBlockConfig, MViT, MViT_V2_S_Weights
 
 from apezoo.config.options import Depth
-from apezoo.errors import WeightsError
 from apezoo.interfaces import ClipShape, Encoder
-from apezoo.model.pretrained import load_tensors, published_file
-from apezoo.openmmlab import read_checkpoint
+from apezoo.plugin_api import WeightsError, load_tensors, published_file, read_checkpoint
 from apezoo_plugins.encoders._memory import within_memory
 from apezoo_plugins.encoders._patches import fit_channels
 

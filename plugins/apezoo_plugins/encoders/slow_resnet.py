@@ -8,10 +8,15 @@ from pydantic import Field
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from apezoo.errors import WeightsError
 from apezoo.interfaces import ClipShape, Encoder
-from apezoo.model.pretrained import hub_folder, load_tensors, published_file
-from apezoo.openmmlab import mmaction_models, read_checkpoint
+from apezoo.plugin_api import (
+    WeightsError,
+    hub_folder,
+    load_tensors,
+    mmaction_models,
+    published_file,
+    read_checkpoint,
+)
 from apezoo_plugins.encoders._fast_resnet import FoldedResNet, use_2d_kernels
 
 _RUN = "slowonly_imagenet-pretrained-r50_8xb16-8x8x1-steplr-150e_kinetics400-rgb"

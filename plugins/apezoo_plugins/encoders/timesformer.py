@@ -14,10 +14,8 @@ from transformers.models.timesformer.modeling_timesformer import (
 )
 
 from apezoo.config.options import Count, Depth, Width
-from apezoo.errors import WeightsError
 from apezoo.interfaces import ClipShape, Encoder
-from apezoo.model.pretrained import load_tensors
-from apezoo.model.transformers_models import check_same_heads, load_model, renamed
+from apezoo.plugin_api import WeightsError, check_same_heads, load_model, load_tensors, renamed
 from apezoo_plugins._attention import check_heads
 from apezoo_plugins.encoders._memory import within_memory
 from apezoo_plugins.encoders._patches import fit_channels, patches_across

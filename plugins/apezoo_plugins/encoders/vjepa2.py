@@ -6,10 +6,8 @@ from transformers import VJEPA2Config, VJEPA2Model
 from transformers.models.vjepa2.modeling_vjepa2 import VJEPA2Encoder, VJEPA2RopeAttention
 
 from apezoo.config.options import Count, Depth, Width
-from apezoo.errors import ConfigError
 from apezoo.interfaces import ClipShape, Encoder
-from apezoo.model.pretrained import load_tensors
-from apezoo.model.transformers_models import check_same_heads, load_model
+from apezoo.plugin_api import ConfigError, check_same_heads, load_model, load_tensors
 from apezoo_plugins._attention import check_heads
 from apezoo_plugins.encoders._patches import fit_channels, patches_across
 

@@ -9,8 +9,7 @@ from transformers.models.x_clip.modeling_x_clip import XCLIPVisionEmbeddings, XC
 
 from apezoo.config.options import Count, Depth, Width
 from apezoo.interfaces import ClipShape, Encoder
-from apezoo.model.pretrained import load_tensors
-from apezoo.model.transformers_models import check_same_heads, load_model, renamed
+from apezoo.plugin_api import check_same_heads, load_model, load_tensors, renamed
 from apezoo_plugins._attention import check_heads
 from apezoo_plugins.encoders._memory import within_memory
 from apezoo_plugins.encoders._patches import fit_channels, patches_across

@@ -1,10 +1,7 @@
 """A folder of videos for each class, perhaps inside train, val and test folders."""
 
-from apezoo.errors import DataError, some
-from apezoo.labels.annotations import Annotations, Item, Video
-from apezoo.labels.reader import Reader, Source, split_named
-from apezoo.video.path_matching import tidy_name
-from apezoo.video.video_files import walk
+from apezoo import Annotations, Reader
+from apezoo.plugin_api import DataError, Item, Source, Video, some, split_named, tidy_name, walk
 
 
 class ClassFolders(Reader):

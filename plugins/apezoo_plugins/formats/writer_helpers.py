@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from apezoo import __version__
-from apezoo.console import progress
-from apezoo.results.findings import Results
-from apezoo.results.model_description import ModelDescription
-from apezoo.results.video_result import VideoResult
+from apezoo import Results, __version__
+from apezoo.plugin_api import ModelDescription, VideoResult, progress
 
 
 class Bout(NamedTuple):

@@ -3,8 +3,8 @@ from collections.abc import Mapping
 from torch import Tensor
 
 from apezoo.config.options import GridShape
-from apezoo.errors import ConfigError
 from apezoo.interfaces import Fusion, pool_grid
+from apezoo.plugin_api import ConfigError
 
 
 class Identity(Fusion):

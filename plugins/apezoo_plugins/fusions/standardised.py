@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from apezoo.config.options import Positive
-from apezoo.errors import ConfigError, did_you_mean
 from apezoo.interfaces import Fusion
+from apezoo.plugin_api import ConfigError, did_you_mean
 
 # Keeps a feature that hardly varies in training from being magnified.
 LEAST_VARIANCE = 0.01

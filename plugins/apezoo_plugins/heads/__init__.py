@@ -23,7 +23,10 @@ def apezoo_components() -> Iterator[Component]:
         "Video and text features, concatenated",
     )
     yield Component(
-        "heads", "xclip", f"{__name__}.xclip_head:XClipHead", "X-CLIP's similarity of video and text"
+        "heads",
+        "xclip",
+        f"{__name__}.xclip_head:XClipHead",
+        "X-CLIP's similarity of video and text",
     )
     yield Component("heads", "linear", f"{__name__}.linear:LinearHead", "One linear layer")
     yield Component(

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 from apezoo.config.options import Count
-from apezoo.errors import WeightsError
 from apezoo.interfaces import Labels, Output
+from apezoo.plugin_api import WeightsError
 from apezoo_plugins.heads.linear import LinearHead
 
 # Far less than one vote.

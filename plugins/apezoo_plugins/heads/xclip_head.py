@@ -12,10 +12,8 @@ from transformers.models.x_clip.modeling_x_clip import (
 )
 
 from apezoo.config.options import Count
-from apezoo.errors import ConfigError
 from apezoo.interfaces import Head, Labels, Output, pool_grid
-from apezoo.model.pretrained import load_tensors
-from apezoo.model.transformers_models import check_same_heads, load_model
+from apezoo.plugin_api import ConfigError, check_same_heads, load_model, load_tensors
 from apezoo_plugins._attention import check_heads
 from apezoo_plugins.heads._class_tokens import new_queries
 

@@ -8,8 +8,8 @@ from pydantic import Field
 from torch import Tensor
 
 from apezoo.config.options import Positive
-from apezoo.errors import ConfigError
 from apezoo.interfaces import ClassCounts, Head, Loss, Output
+from apezoo.plugin_api import ConfigError
 from apezoo_plugins.losses.classification import Exponent, cross_entropy, sigmoid_focal
 
 Beta = Annotated[float, Field(ge=0, lt=1)]

@@ -7,10 +7,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from apezoo.console import say
-from apezoo.errors import some
-from apezoo.ethogram import Ethogram
-from apezoo.storage import atomic_path, cache_dir, digest, fingerprint
+from apezoo import Ethogram
+from apezoo.plugin_api import atomic_path, cache_dir, digest, fingerprint, say, some
 
 TEXTS_AT_ONCE = 32
 

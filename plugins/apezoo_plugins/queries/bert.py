@@ -9,13 +9,10 @@ from filelock import FileLock
 from pydantic import Field
 from torch import Tensor
 
+from apezoo import Ethogram
 from apezoo.config.options import LocalFile, stored_file
-from apezoo.console import say
-from apezoo.errors import ConfigError
-from apezoo.ethogram import Ethogram
 from apezoo.interfaces import QueryInitialiser
-from apezoo.labels.ethogram_files import load_ethogram
-from apezoo.storage import cache_dir, digest
+from apezoo.plugin_api import ConfigError, cache_dir, digest, load_ethogram, say
 from apezoo_plugins.queries._vectors import (
     credit,
     descriptions_or_names,
@@ -86,7 +83,7 @@ class BertQueries(QueryInitialiser):
         # Cached queries need none of transformers, which takes seconds to import.
         from transformers import AutoModel
 
-        from apezoo.model.transformers_models import load_model, load_tokenizer
+        from apezoo.plugin_api import load_model, load_tokenizer
 
         source = self.model if sentences is None else self._tuned(sentences, key)
         bert, tokenizer = load_model(AutoModel, source), load_tokenizer(source)

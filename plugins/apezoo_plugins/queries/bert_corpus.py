@@ -3,9 +3,8 @@
 import re
 from pathlib import Path
 
-from apezoo.errors import DataError
-from apezoo.ethogram import Ethogram
-from apezoo.files.text import read_text
+from apezoo import Ethogram
+from apezoo.plugin_api import DataError, read_text
 
 BERT = "google-bert/bert-base-uncased"
 EPOCHS = 20

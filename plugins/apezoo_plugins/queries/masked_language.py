@@ -12,11 +12,17 @@ from torch import Tensor
 from torch.nn import functional as F
 from transformers import AutoModelForMaskedLM, DataCollatorForLanguageModeling
 
-from apezoo.console import progress
-from apezoo.errors import DataError, OutputError
-from apezoo.model.compute import autocast, choose_compute
-from apezoo.model.transformers_models import load_model, load_tokenizer, quietly
-from apezoo.storage import atomic_path
+from apezoo.plugin_api import (
+    DataError,
+    OutputError,
+    atomic_path,
+    autocast,
+    choose_compute,
+    load_model,
+    load_tokenizer,
+    progress,
+    quietly,
+)
 from apezoo_plugins.queries.bert_corpus import EPOCHS, MIN_SENTENCES
 
 # ChimpVLM's settings. One token in five is masked.

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from apezoo.ethogram import Ethogram
+from apezoo import Ethogram
 from apezoo.interfaces import QueryInitialiser
 from apezoo_plugins.heads._class_tokens import new_queries
 

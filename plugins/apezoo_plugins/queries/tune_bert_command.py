@@ -3,9 +3,15 @@ from pathlib import Path
 
 import click
 
-from apezoo.cli.shared_options import PATH, device_option, ethogram_option, json_option, print_json
-from apezoo.console import say
-from apezoo.errors import ConfigError
+from apezoo.plugin_api import (
+    PATH,
+    ConfigError,
+    device_option,
+    ethogram_option,
+    json_option,
+    print_json,
+    say,
+)
 from apezoo_plugins.queries.bert_corpus import BERT, EPOCHS, corpus_sentences, ethogram_sentences
 
 
@@ -33,7 +39,7 @@ def command(
         raise ConfigError("There is no text to learn from; give --ethogram, --corpus or both.")
     sentences = corpus_sentences(corpus) if corpus else []
     if ethogram is not None:
-        from apezoo.labels.ethogram_files import load_ethogram
+        from apezoo.plugin_api import load_ethogram
 
         sentences += ethogram_sentences(load_ethogram(ethogram))
 

@@ -7,9 +7,9 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from apezoo.errors import ConfigError
-from apezoo.ethogram import Ethogram
+from apezoo import Ethogram
 from apezoo.interfaces import QueryInitialiser
+from apezoo.plugin_api import ConfigError
 from apezoo_plugins.queries._vectors import (
     credit,
     descriptions_or_names,
@@ -58,7 +58,7 @@ class XClipQueries(QueryInitialiser):
     def _embedder(self) -> Callable[[list[str]], Tensor]:
         from transformers import XCLIPModel
 
-        from apezoo.model.transformers_models import load_model, load_tokenizer
+        from apezoo.plugin_api import load_model, load_tokenizer
 
         xclip, tokenizer = load_model(XCLIPModel, self.model), load_tokenizer(self.model)
         most = xclip.config.text_config.max_position_embeddings

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from torch import Tensor
 
-from apezoo.extraction import Frame
-from apezoo.video.camera_drift import Drift, camera_drift, working_size
+from apezoo import Frame
+from apezoo.plugin_api import Drift, camera_drift, working_size
 
 # Grey levels. Compression can make the measured noise zero, and 8 bits cannot hold less.
 LEAST_NOISE = 0.25

@@ -8,10 +8,11 @@ import numpy as np
 import torch
 from pydantic import Field
 
+from apezoo import Extractor, Frame
 from apezoo.config.options import Positive
-from apezoo.extraction import Box, Compute, Extractor, Frame
 from apezoo.flow import optical_flows
 from apezoo.interfaces import EncoderFactory, Stream
+from apezoo.plugin_api import Box, Compute
 
 Backend = Literal["numba", "opencv"]
 Curve = Literal["linear", "sqrt"]

@@ -6,9 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from apezoo.extraction import Compute, Extractor, Frame
+from apezoo import Extractor, Frame
 from apezoo.flow import optical_flows
 from apezoo.interfaces import Stream
+from apezoo.plugin_api import Compute
 from apezoo_plugins.streams._steady_pairs import from_roots, read_change, steady_pairs
 from apezoo_plugins.streams.flow import STILL, Flow
 

@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from apezoo import Extractor, Frame
 from apezoo.config.options import Count
-from apezoo.extraction import Compute, Extractor, Frame
 from apezoo.interfaces import EncoderFactory, Stream, pool_grid
+from apezoo.plugin_api import Compute
 from apezoo_plugins._motion_weights import moving_weights
 from apezoo_plugins.streams._steady_pairs import (
     LEAST_CONTRAST,

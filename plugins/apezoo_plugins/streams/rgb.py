@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from apezoo import Extractor, Frame
 from apezoo.config.options import Fraction
-from apezoo.extraction import Extractor, Frame
 from apezoo.interfaces import EncoderFactory, Stream
 
 LUMINANCE = (0.299, 0.587, 0.114)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from apezoo.config.options import store_file
 from apezoo.errors import ConfigError, WeightsError
 from apezoo.ethogram import Behaviour, Ethogram
+from apezoo.model import transformers_models
 from apezoo_plugins.queries import masked_language
 from apezoo_plugins.queries._vectors import fit_width
 from apezoo_plugins.queries.bert import BertQueries
@@ -70,7 +71,7 @@ def test_embeddings_are_computed_once_and_draw_no_random_numbers(bert, monkeypat
     state = torch.get_rng_state()
     first = BertQueries(model=bert)(ETHOGRAM, 24)
     assert torch.equal(torch.get_rng_state(), state)
-    monkeypatch.delattr(hub_models, "load_model")
+    monkeypatch.delattr(transformers_models, "load_model")
     assert torch.equal(BertQueries(model=bert)(ETHOGRAM, 24), first)
     assert BertQueries(model=bert)(ETHOGRAM, 7).shape == (3, 7)
 

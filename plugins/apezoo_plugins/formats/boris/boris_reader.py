@@ -6,16 +6,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from apezoo.errors import DataError, some
-from apezoo.ethogram import Behaviour, Ethogram, label_key
-from apezoo.files.cells import is_blank
-from apezoo.files.tables import TABLE_SUFFIXES, TableFile
-from apezoo.files.text import read_json
-from apezoo.labels.annotations import Annotations, Item, Video
-from apezoo.labels.reader import Reader, Source
-from apezoo.results.export import EXPORTS
-from apezoo.results.findings import STORE
-from apezoo.video.video_files import walk
+from apezoo import Annotations, Behaviour, Ethogram, Reader
+from apezoo.plugin_api import (
+    EXPORTS,
+    STORE,
+    TABLE_SUFFIXES,
+    DataError,
+    Item,
+    Source,
+    TableFile,
+    Video,
+    is_blank,
+    label_key,
+    read_json,
+    some,
+    walk,
+)
 from apezoo_plugins.formats.boris.event_tables import export_observations, is_export
 from apezoo_plugins.formats.boris.events import Observation
 from apezoo_plugins.formats.boris.modifiers import Labeller

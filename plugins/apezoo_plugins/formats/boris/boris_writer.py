@@ -9,11 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from apezoo.results.findings import Results
-from apezoo.results.model_description import ModelDescription
-from apezoo.results.video_result import VideoResult
-from apezoo.results.writer import Export, Writer
-from apezoo.video.decoding import has_sound
+from apezoo import Results, Writer
+from apezoo.plugin_api import Export, ModelDescription, VideoResult, has_sound
 from apezoo_plugins.formats.writer_helpers import bouts_of, each_video, maker, without_pipes
 
 PLAYERS = [str(number) for number in range(1, 9)]

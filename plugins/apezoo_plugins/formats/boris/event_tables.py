@@ -3,9 +3,7 @@
 import re
 from collections import defaultdict
 
-from apezoo.errors import DataError
-from apezoo.files.cells import is_blank, lone_number, numbers
-from apezoo.files.tables import Table, column_key
+from apezoo.plugin_api import DataError, Table, column_key, is_blank, lone_number, numbers
 from apezoo_plugins.formats.boris.events import NO_SUBJECT, Event, Mark, Observation, pair_up
 
 _PLAYER = re.compile(r"\|?\s*player #\d+:\s*", re.IGNORECASE)

@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 
-from apezoo.errors import ConfigError, some
-from apezoo.ethogram import label_key
-from apezoo.labels.reader import Source
+from apezoo.plugin_api import ConfigError, Source, label_key, some
 from apezoo_plugins.formats.boris.events import Event
 
 

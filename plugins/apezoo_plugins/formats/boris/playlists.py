@@ -5,9 +5,7 @@ from contextlib import suppress
 from itertools import accumulate
 from math import inf
 
-from apezoo.errors import VideoError
-from apezoo.labels.annotations import Video
-from apezoo.video.decoding import probe
+from apezoo.plugin_api import Video, VideoError, probe
 from apezoo_plugins.formats.boris.events import Event, Observation
 
 # How far, for each file, BORIS's lengths and the decoder's may differ.

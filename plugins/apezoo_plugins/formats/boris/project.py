@@ -3,10 +3,8 @@
 import math
 from typing import Any
 
-from apezoo.errors import DataError
-from apezoo.ethogram import Behaviour, Ethogram
-from apezoo.files.cells import is_blank
-from apezoo.files.tables import column_key
+from apezoo import Behaviour, Ethogram
+from apezoo.plugin_api import DataError, column_key, is_blank
 from apezoo_plugins.formats.boris.events import NO_SUBJECT, Event, Mark, Observation, pair_up
 
 BORIS_SUFFIXES = (".boris", ".boris.gz")

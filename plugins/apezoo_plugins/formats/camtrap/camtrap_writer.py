@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
-from apezoo.errors import ConfigError, DataError, some
-from apezoo.results.findings import Results
-from apezoo.results.model_description import ModelDescription
-from apezoo.results.result_tables import as_text
-from apezoo.results.video_result import VideoResult
-from apezoo.results.writer import Export, Writer
-from apezoo.storage import digest
-from apezoo_plugins.formats.camtrap import media
-from apezoo_plugins.formats.camtrap.media import Medium, match_media
+from apezoo import Results, Writer
+from apezoo.plugin_api import (
+    ConfigError,
+    DataError,
+    Export,
+    ModelDescription,
+    VideoResult,
+    as_text,
+    digest,
+    some,
+)
+from apezoo_plugins.formats.camtrap.media import MEDIA_COLUMNS, Medium, match_media
 from apezoo_plugins.formats.camtrap.package import Package
 from apezoo_plugins.formats.writer_helpers import bouts_of, each_video, maker, without_pipes
 
@@ -40,7 +43,7 @@ class CamtrapWriter(Writer):
             )
         package = Package(self.package.expanduser())
         observations = package.table("observations", COLUMNS)
-        table = package.table("media", media.COLUMNS)
+        table = package.table("media", MEDIA_COLUMNS)
         media = match_media(table, {name: results.root / name for name in results.names})
         cure = "give each a filePath that ends with its camera's folder and its name"
         if not media:

@@ -5,20 +5,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from apezoo.files.tables import Table
-from apezoo.video.path_matching import PathMatcher, best_claims, path_parts, tidy_name
+from apezoo.plugin_api import PathMatcher, Table, best_claims, path_parts, tidy_name
 
-COLUMNS = ("mediaID", "deploymentID", "timestamp", "filePath")
+MEDIA_COLUMNS = ("mediaID", "deploymentID", "timestamp", "filePath")
 
 
 class Medium(NamedTuple):
     id: str
     deployment: str
     start: datetime
-
-
-
-
 
 
 def match_media(table: Table, videos: Mapping[str, Path]) -> dict[str, Medium]:
@@ -45,7 +40,7 @@ def _written(path: str, name: str) -> str:
 
 def _medium(table: Table, row: int) -> Medium:
     number, cells = table.rows[row]
-    media, deployment, stamp = (cells[table.header.index(name)] for name in COLUMNS[:3])
+    media, deployment, stamp = (cells[table.header.index(name)] for name in MEDIA_COLUMNS[:3])
     try:
         start = datetime.fromisoformat(stamp)
     except ValueError:

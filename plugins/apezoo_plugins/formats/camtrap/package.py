@@ -6,10 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from apezoo.errors import DataError, some
-from apezoo.files.tables import Table, TableFile
-from apezoo.files.text import read_json, read_text
-from apezoo.storage import write_json
+from apezoo.plugin_api import DataError, Table, TableFile, read_json, read_text, some, write_json
 
 DESCRIPTOR = "datapackage.json"
 TABLES = ("deployments", "media", "observations")

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from apezoo.errors import DataError
-from apezoo.ethogram import label_key
-from apezoo.files.text import read_json
-from apezoo.tracking.box_files import BoxesReader, TrackSource, Unusable
-from apezoo.tracking.detector import Detections
-from apezoo.tracking.linking import DOUBTFUL_SHARE
-from apezoo.tracking.unlinked import Unlinked
-from apezoo.video.decoding import is_video
+from apezoo import BoxesReader, Detections, TrackSource
+from apezoo.plugin_api import (
+    DOUBTFUL_SHARE,
+    DataError,
+    Unlinked,
+    Unusable,
+    is_video,
+    label_key,
+    read_json,
+)
 from apezoo_plugins.detectors._classes import NOT_ANIMALS
 from apezoo_plugins.formats.megadetector.megadetector_writer import CATEGORIES
 

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from apezoo import Results, Writer
 from apezoo.config.options import NonNegative
-from apezoo.results.findings import Results
-from apezoo.results.video_result import VideoResult
-from apezoo.results.writer import Export, Writer
+from apezoo.plugin_api import Export, VideoResult
 from apezoo_plugins.formats.writer_helpers import Bout, bouts_of, each_video, maker
 
 CATEGORIES = {"1": "animal", "2": "person", "3": "vehicle"}

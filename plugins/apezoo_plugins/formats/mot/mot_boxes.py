@@ -6,15 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from apezoo.errors import DataError
-from apezoo.files.tables import Table, TableFile, column_key
-from apezoo.files.text import read_bytes
-from apezoo.tracking.box_files import BoxesReader, FileBoxes, TrackSource
-from apezoo.tracking.detector import Detections
-from apezoo.tracking.unlinked import Unlinked
-from apezoo.video.decoding import VideoInfo
-from apezoo.video.tracks import Track
-from apezoo.video.video_files import walk
+from apezoo import BoxesReader, Detections, Track, TrackSource
+from apezoo.plugin_api import (
+    DataError,
+    FileBoxes,
+    Table,
+    TableFile,
+    Unlinked,
+    VideoInfo,
+    column_key,
+    read_bytes,
+    walk,
+)
 
 SUFFIXES = (".txt", ".csv", ".tsv")
 NEEDED_COLUMNS = 6

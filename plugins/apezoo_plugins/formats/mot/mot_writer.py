@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from apezoo.errors import DataError, some
-from apezoo.results.findings import Results
-from apezoo.results.writer import Export, Writer
-from apezoo.video.tracks import Track
+from apezoo import Results, Track, Writer
+from apezoo.plugin_api import DataError, Export, some
 from apezoo_plugins.formats.writer_helpers import each_video
 
 

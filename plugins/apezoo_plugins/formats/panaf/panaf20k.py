@@ -3,10 +3,8 @@
 import re
 from pathlib import Path
 
-from apezoo.files.tables import Table, TableFile
-from apezoo.labels.annotations import Annotations
-from apezoo.labels.reader import Source
-from apezoo.video.decoding import is_video
+from apezoo import Annotations
+from apezoo.plugin_api import Source, Table, TableFile, is_video
 from apezoo_plugins.formats.table.label_columns import VECTOR, is_header
 from apezoo_plugins.formats.table.labels_table import LabelsTable
 

@@ -10,16 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from apezoo.console import progress
-from apezoo.errors import DataError, some
-from apezoo.ethogram import label_key
-from apezoo.files.cells import is_blank
-from apezoo.files.text import read_json
-from apezoo.labels.annotations import Annotations, Item, Video
-from apezoo.labels.reader import Reader, Source, split_named
-from apezoo.video.decoding import MAX_FRAMES
-from apezoo.video.tracks import Track
-from apezoo.video.video_files import walk
+from apezoo import Annotations, Reader, Track
+from apezoo.plugin_api import (
+    MAX_FRAMES,
+    DataError,
+    Item,
+    Source,
+    Video,
+    is_blank,
+    label_key,
+    progress,
+    read_json,
+    some,
+    split_named,
+    walk,
+)
 
 SPECIES = {"chimpanzee", "gorilla"}
 BEHAVIOURS = {

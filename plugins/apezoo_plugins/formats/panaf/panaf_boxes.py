@@ -3,12 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from apezoo.files.text import read_json
-from apezoo.labels.reader import Source, split_named
-from apezoo.tracking.box_files import BoxesReader, FileBoxes, TrackSource
-from apezoo.video.decoding import VideoInfo
-from apezoo.video.tracks import Track
-from apezoo.video.video_files import walk
+from apezoo import BoxesReader, Track, TrackSource
+from apezoo.plugin_api import FileBoxes, Source, VideoInfo, read_json, split_named, walk
 from apezoo_plugins.formats.panaf import panaf500
 
 

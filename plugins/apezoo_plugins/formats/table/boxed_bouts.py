@@ -6,13 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from apezoo.errors import VideoError, some
-from apezoo.files.cells import numbers
-from apezoo.files.tables import Table
-from apezoo.labels.annotations import Item, Video
-from apezoo.labels.reader import Source
-from apezoo.video.decoding import probe
-from apezoo.video.tracks import Track
+from apezoo import Track
+from apezoo.plugin_api import Item, Source, Table, Video, VideoError, numbers, probe, some
 from apezoo_plugins.formats.table.label_columns import BOX, BOXES
 
 Box = tuple[float, float, float, float]

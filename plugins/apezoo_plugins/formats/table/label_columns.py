@@ -3,10 +3,7 @@
 import re
 from functools import cache
 
-from apezoo.errors import DataError, some
-from apezoo.files.cells import is_blank, number, split_list
-from apezoo.files.tables import Table
-from apezoo.labels.reader import Source
+from apezoo.plugin_api import DataError, Source, Table, is_blank, number, some, split_list
 
 VIDEO = (
     *("videopath", "filepath", "video", "videofile", "videofilename", "filename", "file", "path"),

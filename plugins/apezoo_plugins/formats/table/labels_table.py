@@ -6,12 +6,23 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from apezoo.errors import DataError, some
-from apezoo.ethogram import label_key
-from apezoo.files.cells import is_blank, number, numbers
-from apezoo.files.tables import TABLE_SUFFIXES, Table, TableFile
-from apezoo.labels.annotations import Annotations, Item, Split, Video
-from apezoo.labels.reader import Reader, Source, split_named
+from apezoo import Annotations, Reader
+from apezoo.plugin_api import (
+    TABLE_SUFFIXES,
+    DataError,
+    Item,
+    Source,
+    Split,
+    Table,
+    TableFile,
+    Video,
+    is_blank,
+    label_key,
+    number,
+    numbers,
+    some,
+    split_named,
+)
 from apezoo_plugins.formats.table import label_columns as columns
 from apezoo_plugins.formats.table.boxed_bouts import Box, boxed_items, row_boxes
 

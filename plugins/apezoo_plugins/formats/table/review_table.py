@@ -4,14 +4,17 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from apezoo.errors import some
-from apezoo.files.cells import is_blank
-from apezoo.files.tables import Table, TableFile
-from apezoo.labels.annotations import Annotations
-from apezoo.labels.reader import Source
-from apezoo.results.corrections import content_key
-from apezoo.storage import fingerprint
-from apezoo.video.path_matching import tidy_name
+from apezoo import Annotations
+from apezoo.plugin_api import (
+    Source,
+    Table,
+    TableFile,
+    content_key,
+    fingerprint,
+    is_blank,
+    some,
+    tidy_name,
+)
 from apezoo_plugins.formats.table.label_columns import is_labelled_header
 from apezoo_plugins.formats.table.labels_table import LabelsTable
 

@@ -1,0 +1,64 @@
+"""Every helper that a plugin may import, beside the names in `apezoo` itself.
+
+Names are imported on first use, so that a file format costs no torch.
+"""
+
+from typing import TYPE_CHECKING
+
+from apezoo.lazy_names import lazy_names
+
+if TYPE_CHECKING:
+    from apezoo.cli.shared_options import (
+        PATH,
+        device_option,
+        ethogram_option,
+        json_option,
+        print_json,
+    )
+    from apezoo.console import progress, say
+    from apezoo.errors import (
+        ConfigError,
+        DataError,
+        OutputError,
+        PluginError,
+        VideoError,
+        WeightsError,
+        did_you_mean,
+        some,
+    )
+    from apezoo.ethogram import label_key
+    from apezoo.extraction import Box, Compute, Region
+    from apezoo.files.cells import is_blank, lone_number, number, numbers, split_list
+    from apezoo.files.tables import TABLE_SUFFIXES, Table, TableFile, column_key
+    from apezoo.files.text import read_bytes, read_json, read_text
+    from apezoo.files.yaml_files import read_yaml
+    from apezoo.labels.annotations import Item, Problem, Split, Video
+    from apezoo.labels.ethogram_files import load_ethogram
+    from apezoo.labels.reader import Source, split_named
+    from apezoo.model.compute import DTYPES, autocast, choose_compute
+    from apezoo.model.pretrained import hub_folder, load_tensors, published_file
+    from apezoo.model.transformers_models import (
+        check_same_heads,
+        load_model,
+        load_tokenizer,
+        quietly,
+        renamed,
+    )
+    from apezoo.openmmlab import checkpoint_meta, mmaction_models, mmdet_scope, read_checkpoint
+    from apezoo.results.corrections import content_key
+    from apezoo.results.export import EXPORTS
+    from apezoo.results.findings import STORE
+    from apezoo.results.model_description import ModelDescription
+    from apezoo.results.result_tables import as_text
+    from apezoo.results.video_result import VideoResult
+    from apezoo.results.writer import Export
+    from apezoo.storage import atomic_path, cache_dir, digest, fingerprint, packaged, write_json
+    from apezoo.tracking.box_files import FileBoxes, Unusable
+    from apezoo.tracking.linking import DOUBTFUL_SHARE
+    from apezoo.tracking.unlinked import Unlinked
+    from apezoo.video.camera_drift import Drift, camera_drift, working_size
+    from apezoo.video.decoding import MAX_FRAMES, VideoInfo, has_sound, is_video, probe
+    from apezoo.video.path_matching import PathMatcher, best_claims, path_parts, tidy_name
+    from apezoo.video.video_files import walk
+
+__getattr__, __all__ = lazy_names(__name__, __file__)

@@ -1,0 +1,54 @@
+"""What a released version saved still opens, whole."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import apezoo
+
+RELEASES = ["a56fa6d"]
+
+
+@pytest.fixture(params=RELEASES)
+def released(request, test_data):
+    return test_data / "released" / request.param
+
+
+@pytest.fixture
+def results(released, tmp_path):
+    return shutil.copytree(
+        released / "results", tmp_path / "results", copy_function=shutil.copyfile
+    )
+
+
+@pytest.mark.parametrize("name", ["quick", "dual-small"])
+def test_a_model_gives_its_recorded_scores(released, test_data, name):
+    model = apezoo.load(released / name, device="cpu", precision="fp32")
+    windows = model.predict(test_data / "camera-traps" / "chimps.mp4", boxes="none").windows
+    recorded = pd.read_csv(released / f"{name}-windows.csv")
+    columns = ["start_s", "end_s", *model.labels]
+    np.testing.assert_allclose(windows[columns], recorded[columns], atol=2e-3)
+
+
+def test_results_give_the_tables_that_they_were_saved_with(released, results):
+    for table in ("windows", "bouts"):
+        recorded = pd.read_csv(released / "results" / f"{table}.csv", dtype={"track": str})
+        found = getattr(apezoo.Results(results), table)[list(recorded.columns)]
+        pd.testing.assert_frame_equal(found, recorded, check_dtype=False)
+
+
+def test_results_report_with_their_corrections(released, results, cli):
+    shutil.copy(released / "corrections.csv", results)
+    assert cli("report", results).exit_code == 0
+    page = (results / "report.html").read_text()
+    assert "chimps.mp4" in page
+    assert "excluded" in page
+
+
+@pytest.mark.parametrize("format", ["boris", "megadetector", "mot"])
+def test_results_export(results, format):
+    path = apezoo.export(results, format).path
+    files = [file for file in (path, *path.rglob("*")) if file.is_file()]
+    assert any("chimps" in file.name + file.read_text() for file in files)
