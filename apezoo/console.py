@@ -14,6 +14,7 @@ def _silent() -> bool:
 
 
 def say(message: str) -> None:
+    """Tell the user something, on stderr."""
     if not _silent():
         tqdm.write(message, file=sys.stderr)
 
@@ -40,4 +41,5 @@ class Bar(tqdm):
 
 
 def progress(items: Iterable[Any] | None, description: str, **options: Any) -> Bar:
+    """The items, with a progress bar on stderr."""
     return Bar(items, desc=description, **options)

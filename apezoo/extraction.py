@@ -15,6 +15,8 @@ Box = tuple[int, int, int, int]
 
 
 class Region(NamedTuple):
+    """What one window needs from a frame."""
+
     crop: Box
     """What the stream is shown. It lies inside the frame."""
     animal: Box
@@ -40,6 +42,8 @@ class Frame:
 
 @dataclass(frozen=True)
 class Compute:
+    """Where a network runs, and at what precision."""
+
     device: str = "cpu"
     precision: str = "fp32"
 

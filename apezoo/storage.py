@@ -95,6 +95,7 @@ def write_text(destination: Path, text: str) -> None:
 
 
 def write_json(destination: Path, value: object) -> None:
+    """Write the file whole or not at all."""
     write_text(destination, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 

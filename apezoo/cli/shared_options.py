@@ -80,6 +80,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def print_json(value: object) -> None:
+    """Print the result of a command that was given --json."""
     click.echo(json.dumps(value, indent=2, allow_nan=False))
 
 

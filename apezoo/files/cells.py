@@ -17,6 +17,7 @@ _UNIT_OR_GAP = re.compile(r"\s*(?:s|secs?|seconds?|px)$|(?<=\d)[\s'\u2019](?=\d{
 
 
 def is_blank(cell: str) -> bool:
+    """Whether a cell is empty, or says so as NA and its like do."""
     return cell.lower() in BLANKS
 
 

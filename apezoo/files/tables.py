@@ -33,6 +33,8 @@ def column_key(heading: str) -> str:
 
 @dataclass
 class Table:
+    """A header and its rows, as text."""
+
     name: str
     """The file, and the sheet if there are several, for messages."""
     sheet: str

@@ -38,6 +38,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    """The text in a user's file, whatever its encoding."""
     content = read_bytes(path)
     found = chardet.detect(
         content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, no_match_encoding=None
@@ -56,6 +57,7 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    """The JSON object in a user's file."""
     try:
         content = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:

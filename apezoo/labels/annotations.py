@@ -14,6 +14,8 @@ SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 
 @dataclass
 class Video:
+    """A labelled video, with its camera, split and boxes."""
+
     name: str
     """As the labels call it, with forward slashes; unique within the data."""
     path: Path | None
@@ -40,6 +42,8 @@ class Item:
 
 @dataclass(frozen=True)
 class Problem:
+    """Something about the labels that the user should know."""
+
     message: str
     fatal: bool = False
     """Training and evaluation refuse the data until it is mended."""

@@ -12,6 +12,7 @@ DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def choose_compute(device: str | torch.device | None = "auto", precision: str = "auto") -> Compute:
+    """Settles `auto`, and refuses what this machine lacks."""
     chosen = _device(str(device or "auto"))
     if precision == "auto":
         return Compute(chosen, _fastest_precision(chosen))
@@ -23,6 +24,7 @@ def choose_compute(device: str | torch.device | None = "auto", precision: str = 
 
 
 def autocast(compute: Compute) -> torch.autocast:
+    """A context in which networks run at this precision."""
     reduced = compute.precision != "fp32"
     dtype = DTYPES[compute.precision] if reduced else None
     return torch.autocast(torch.device(compute.device).type, dtype, enabled=reduced)

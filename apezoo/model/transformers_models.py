@@ -69,6 +69,7 @@ def load_model(model_class: Any, source: str, **options: object) -> Any:
 
 
 def load_tokenizer(source: str) -> Any:
+    """The tokenizer of a Hub repository or a folder."""
     with _reading(source):
         tokenizer = AutoTokenizer.from_pretrained(hub_folder(source), trust_remote_code=False)
     # With no files to read, transformers makes a tokenizer to which every word is unknown.

@@ -30,10 +30,16 @@ def own_seconds(tracks: np.ndarray, seconds: np.ndarray) -> np.ndarray:
 
 
 def find_bouts(
-    tracks: np.ndarray, seconds: np.ndarray, scores: np.ndarray, cutoffs: Sequence[float] | None
+    tracks: np.ndarray,
+    seconds: np.ndarray,
+    scores: np.ndarray,
+    cutoffs: Sequence[float] | None,
+    unsure: np.ndarray | None = None,
 ) -> Bouts:
     """From windows in order of track and time. With `cutoffs`, classes are on or off apart."""
     own = own_seconds(tracks, seconds)
+    if unsure is not None:
+        tracks, own, scores = tracks[~unsure], own[~unsure], scores[~unsure]
     lengths = own[:, 1] - own[:, 0]
     breaks = np.flatnonzero((tracks[1:] != tracks[:-1]) | (own[1:, 0] != own[:-1, 1])) + 1
     found = []

@@ -83,5 +83,6 @@ def _marks(table: Table, saved: datetime) -> Iterator[Mark]:
 
 
 def content_key(content: object) -> str:
+    """The short key by which a correction names its footage."""
     # The letter stops a spreadsheet from reading it as a number.
     return "f" + digest(content)[:12]

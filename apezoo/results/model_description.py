@@ -13,6 +13,8 @@ _NOTICES = {
 
 
 class ModelDescription(Strict):
+    """A model's name, classes and standing."""
+
     name: str
     status: Literal["trained", "zero-shot", "untrained"]
     ethogram: Ethogram

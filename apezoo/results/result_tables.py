@@ -10,12 +10,14 @@ import numpy as np
 from apezoo.results.model_description import ModelDescription
 from apezoo.results.video_result import VideoResult
 from apezoo.storage import atomic_path
+from apezoo.video.tracks import Naming
 
 Row = Sequence[object]
 Videos = Iterable[VideoResult]
 
 _STRETCH = ("video", "track", "start_s", "end_s", "behaviour", "score")
 _BUDGET = ("behaviour", "bouts", "seconds", "observed_s", "share", "footage_s")
+UNSURE = "unsure"
 
 
 def as_text(cell: object) -> object:
@@ -43,10 +45,26 @@ def class_columns(labels: Sequence[str]) -> list[str]:
 
 
 def _videos(videos: Videos, model: ModelDescription) -> Iterator[Row]:
-    yield "video", "status", "frames", "duration_s", "width", "height", "message"
+    yield (
+        "video",
+        "status",
+        "frames",
+        "duration_s",
+        "width",
+        "height",
+        "message",
+        "species",
+        "species_score",
+    )
     for video in videos:
         facts = video.frames, round(video.duration_s, 3), video.width, video.height
-        yield video.name, video.status, *(facts if video.frames else [None] * 4), video.message
+        yield (
+            video.name,
+            video.status,
+            *(facts if video.frames else [None] * 4),
+            video.message,
+            *_species(video.species),
+        )
 
 
 def _windows(videos: Videos, model: ModelDescription) -> Iterator[Row]:
@@ -54,14 +72,19 @@ def _windows(videos: Videos, model: ModelDescription) -> Iterator[Row]:
     yield *_STRETCH, *class_columns(labels)
     for video in videos:
         scores, tracks = video.scores, video.track_ids(video.window_tracks)
-        for track, seconds, exact, shown in zip(
-            tracks, _rounded(video.window_seconds, 3), scores, _rounded(scores, 6), strict=True
+        for track, unsure, seconds, exact, shown in zip(
+            tracks,
+            video.unsure,
+            _rounded(video.window_seconds, 3),
+            scores,
+            _rounded(scores, 6),
+            strict=True,
         ):
             best = int(exact.argmax())
             named = [best]
             if cutoffs is not None:
                 named = [n for n in np.argsort(-exact, kind="stable") if exact[n] >= cutoffs[n]]
-            behaviour = "; ".join(labels[n] for n in named)
+            behaviour = UNSURE if unsure else "; ".join(labels[n] for n in named)
             yield video.name, track, *seconds, behaviour, shown[best], *shown
 
 
@@ -81,14 +104,36 @@ def _bouts(videos: Videos, model: ModelDescription) -> Iterator[Row]:
 
 
 def _tracks(videos: Videos, model: ModelDescription) -> Iterator[Row]:
-    yield "video", "track", "start_s", "end_s", "observed_s", "class", "confidence"
+    yield (
+        "video",
+        "track",
+        "start_s",
+        "end_s",
+        "observed_s",
+        "class",
+        "confidence",
+        "species",
+        "species_score",
+    )
     for video in videos:
         places, seconds = video.window_tracks, video.window_seconds
         for place, (name, category, confidence) in enumerate(video.track_names):
             own = slice(*np.searchsorted(places, [place, place + 1]))
-            times = np.array([seconds[own].min(), seconds[own].max(), video.watched[own].sum()])
+            seen = seconds[own] if own.stop > own.start else video.times[video.tracks[place].frames]
+            times = np.array([seen.min(), seen.max(), video.watched[own][~video.unsure[own]].sum()])
             sureness = None if confidence is None else round(confidence, 3)
-            yield video.name, name, *_rounded(times, 3), category, sureness
+            yield (
+                video.name,
+                name,
+                *_rounded(times, 3),
+                category,
+                sureness,
+                *_species(video.track_species.get(name)),
+            )
+
+
+def _species(naming: Naming | None) -> tuple[str, float | None]:
+    return (naming.name, round(naming.score, 3)) if naming else ("", None)
 
 
 class _Budget:
@@ -103,7 +148,7 @@ class _Budget:
     def add(self, video: VideoResult) -> "_Budget":
         np.add.at(self.bouts, video.bouts.classes, 1)
         np.add.at(self.seconds, video.bouts.classes, np.diff(video.bouts.seconds).ravel())
-        self.observed += float(video.watched.sum())
+        self.observed += float(video.watched[~video.unsure].sum())
         self.footage += video.duration_s
         self.videos += 1
         self.failed += video.status == "failed"

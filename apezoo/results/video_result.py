@@ -15,9 +15,9 @@ from apezoo.errors import DataError
 from apezoo.results.bouts import Bouts, own_seconds
 from apezoo.storage import atomic_path
 from apezoo.video.cameras import camera_of
-from apezoo.video.tracks import Track, longest_gap
+from apezoo.video.tracks import NOTHING, Naming, Track, longest_gap
 
-Status = Literal["ok", "no_animals", "partial", "failed"]
+Status = Literal["ok", "no_animals", "other_animals", "partial", "failed"]
 TrackName = tuple[str, str, float | None]
 
 
@@ -49,6 +49,14 @@ class VideoResult:
     """Each track's id, class and confidence."""
     origin: Origin = Origin()
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
+    track_species: Mapping[str, Naming] = field(default_factory=dict)
+    """By track id. A track that is not the study animal has no windows."""
+
+    @property
+    def species(self) -> Naming | None:
+        """The study animal if it is in view, or else the surest other one."""
+        animals = [each for each in self.track_species.values() if each.name != NOTHING]
+        return max(animals, key=lambda each: (each.study, each.score), default=None)
 
     @property
     def camera(self) -> str:
@@ -79,6 +87,11 @@ class VideoResult:
         """[windows, width], in the order of the video's rows in the windows table."""
         return self._array("embeddings", 0)
 
+    @property
+    def unsure(self) -> np.ndarray:
+        """For each window, whether the model could not tell. Such time is in no bout."""
+        return self.arrays.get("window_unsure", np.zeros(len(self.window_tracks), bool))
+
     @cached_property
     def bouts(self) -> Bouts:
         return Bouts(*(self._array(f"bout_{name}") for name in Bouts._fields))
@@ -95,7 +108,9 @@ class VideoResult:
         frames = np.split(self._array("track_frames"), ends)
         boxes = np.split(self._array("track_boxes", 4), ends)
         return [
-            Track(name, frames[n], boxes[n], kind, sureness).filled(longest_gap(self.frame_rate))
+            Track(name, frames[n], boxes[n], kind, sureness, self.track_species.get(name)).filled(
+                longest_gap(self.frame_rate)
+            )
             for n, (name, kind, sureness) in enumerate(self.track_names)
         ]
 
@@ -123,7 +138,7 @@ _PLAIN = ("name", "status", "message", "frames", "duration_s", "width", "height"
 
 
 def write_result(result: VideoResult, file: Path) -> None:
-    facts = {key: getattr(result, key) for key in (*_PLAIN, "track_names")}
+    facts = {key: getattr(result, key) for key in (*_PLAIN, "track_names", "track_species")}
     arrays = {key: np.ascontiguousarray(array) for key, array in result.arrays.items()}
     content = save(arrays, {"video": json.dumps(facts | {"origin": asdict(result.origin)})})
     with atomic_path(file) as scratch:
@@ -136,6 +151,7 @@ def read_result(file: Path, root: Path) -> VideoResult:
         with safe_open(file, "np") as opened:
             facts, keys = json.loads(opened.metadata()["video"]), opened.keys()
         facts["origin"] = Origin(**facts["origin"])
+        facts["track_species"] = {k: Naming(*v) for k, v in facts.get("track_species", {}).items()}
         return VideoResult(**facts, path=root / facts["name"], arrays=_Stored(file, keys))
     except (SafetensorError, OSError, ValueError, KeyError, TypeError):
         raise DataError(f"{file} is damaged; run `apezoo predict` again to remake it.") from None

@@ -9,6 +9,8 @@ from apezoo.results.findings import Results
 
 @dataclass
 class Export:
+    """What an export has written, and what the user should know of it."""
+
     path: Path
     """Where the file or folder is, once the export has succeeded."""
     notes: list[str] = field(default_factory=list)

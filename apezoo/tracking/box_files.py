@@ -48,6 +48,8 @@ class BoxesReader(ABC):
 
 
 class Unusable(TrackSource):
+    """Boxes that fail their video, for this reason."""
+
     def __init__(self, reason: str) -> None:
         self.reason = reason
 

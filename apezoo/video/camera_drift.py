@@ -29,6 +29,7 @@ class Drift(NamedTuple):
 
 
 def working_size(width: int, height: int) -> tuple[int, int]:
+    """The size at which `camera_drift` takes frames."""
     scale = min(1, WORKING_SIDE / max(width, height))
     return max(round(width * scale), 1), max(round(height * scale), 1)
 

@@ -30,6 +30,8 @@ def is_video(path: Path) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class VideoInfo:
+    """A video's upright size and its timeline."""
+
     path: Path
     width: int
     height: int

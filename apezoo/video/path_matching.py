@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from apezoo.video.cameras import camera_of
+
 # IMG_0001 and its like recur on every camera, so the name alone identifies nothing.
 _COUNTER = re.compile(r"[a-z_ -]*\d{1,8}(\.\w+)?")
 
@@ -15,11 +17,13 @@ Key = TypeVar("Key")
 
 
 def tidy_name(name: str) -> str:
+    """A path with forward slashes, and accents in one form."""
     name = unicodedata.normalize("NFC", name).strip('" ').replace("\\", "/")
     return re.sub(r"^(\./)+|(?<=/)\./|(?<=[^/]/)/+", "", name)
 
 
 def path_parts(name: str) -> Parts:
+    """A path's folders and file, in one case."""
     return tuple(part for part in tidy_name(name).casefold().split("/") if part not in ("", ".."))
 
 
@@ -40,6 +44,8 @@ class Match(NamedTuple):
     """How many folders agree, counting back from the file."""
     loose: bool = False
     """The file's name agrees, and its folder does not."""
+    unconfirmed: bool = False
+    """The path names a camera that the video's own path does not, and cameras repeat its name."""
 
 
 class PathMatcher:
@@ -68,7 +74,9 @@ class PathMatcher:
             # Windows finds a path in any case, so a whole path wins over a deeper namesake.
             return Match([name for name in found if self._named[name] == parts] or found, depth)
         if agreeing := [name for name in found if is_end_of(parts, self._named[name])]:
-            return Match(agreeing, depth)
+            cameras = [camera_of("/".join(end)) != "." for end in (parts, parts[start:])]
+            repeated = bool(_COUNTER.fullmatch(parts[-1])) and not (folder and below)
+            return Match(agreeing, depth, unconfirmed=repeated and cameras == [True, False])
         return Match(found if is_distinctive(written) else [], depth, loose=True)
 
 

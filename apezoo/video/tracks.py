@@ -1,16 +1,30 @@
 """One animal's boxes through a video."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 # An animal unseen for longer than this is not assumed to have stayed where it was.
 MAX_GAP_S = 1.0
+NOTHING = "nothing"
 
 
 def longest_gap(frame_rate: float) -> int:
     """In frames: how far apart two boxes may be with the animal in view between them."""
     return max(round(MAX_GAP_S * frame_rate), 1)
+
+
+class Naming(NamedTuple):
+    """What kind of animal a track shows."""
+
+    name: str
+    """A species or a wider group; NOTHING for a rock, a stump or leaves."""
+    score: float
+    study: bool = True
+    """It is the study animal, which alone is given behaviours."""
+    doubtful: bool = False
+    """Whether it is the study animal was a close call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +37,8 @@ class Track:
     category: str = ""
     """What its source called it: an annotated species, or a detector's class."""
     confidence: float | None = None
+    species: Naming | None = None
+    """What it is, where that has been looked into."""
 
     def boxes_at(self, frames: np.ndarray) -> np.ndarray:
         """Interpolated across gaps, and held beyond the ends."""

@@ -121,8 +121,8 @@ def test_bouts_that_overlap_by_a_keystroke_stay_single_label():
 def test_reading_and_checking_need_no_torch(tmp_path):
     table = write(tmp_path / "t.csv", "video,behaviour\na,walk")
     program = (
-        "import sys; from apezoo.data import checking, reading;"
-        "checking.check(reading.read_annotations(sys.argv[1])); sys.exit('torch' in sys.modules)"
+        "import sys; from apezoo.labels import check, label_files;"
+        "check.check(label_files.read_annotations(sys.argv[1])); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, table], check=True)
 

@@ -12,8 +12,8 @@ from support.tiny import DIRECTIONS, tiny_recipe
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("0,1,0.1,0.2,0.6,0.9", "in this video's pixels"),
-        ("0,1,400,300,900,700", "in this video's pixels"),
+        ("0,1,0.1,0.2,0.6,0.9", "made for this file, in pixels"),
+        ("0,1,400,300,900,700", "made for this file, in pixels"),
         ("90,95,5,2,20,12", "but the video ends at"),
     ],
 )

@@ -18,7 +18,7 @@ from apezoo.zoo.licences import NCGL, strictest
 from apezoo.zoo.model import Model
 
 ROOT = Path(__file__).parents[2]
-CARDS = sorted((ROOT / "model_cards").glob("*.md"))
+CARDS = sorted((ROOT / "model_cards").glob("[a-z]*.md"))
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
 SECTIONS = [
     *("Usage", "Architecture", "Ethogram", "Protocol", "Reported in the paper"),

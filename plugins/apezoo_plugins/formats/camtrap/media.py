@@ -27,15 +27,16 @@ def match_media(table: Table, videos: Mapping[str, Path]) -> dict[str, Medium]:
     return {
         video: _medium(table, rows[0])
         for video, rows in best_claims(matches).items()
-        if len(rows) == len(matches[rows[0]].videos) == 1
+        if len(rows) == len(matches[rows[0]].videos) == 1 and not matches[rows[0]].unconfirmed
     }
 
 
 def _written(path: str, name: str) -> str:
     """Hosts give files addresses of their own, and packages keep theirs under `media`."""
     if name and ("://" in path or path_parts(path)[-1:] != path_parts(name)[-1:]):
-        return name
-    return tidy_name(path).removeprefix("media/")
+        path = name
+    # From the top of the package, which is another place than the videos' folder.
+    return "/" + tidy_name(path).removeprefix("media/")
 
 
 def _medium(table: Table, row: int) -> Medium:
