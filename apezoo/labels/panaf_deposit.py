@@ -16,7 +16,6 @@ from apezoo.storage import home_dir, write_text
 
 DEPOSIT = "https://data.bris.ac.uk/datasets/1h73erszj3ckn2qjwm4sqmr2wt/PanAf500"
 VIDEOS: dict[Split, int] = {"train": 400, "validation": 25, "test": 75}
-FRAMES = 360
 BOXES = 201_430
 BYTES = 1_100_000_000
 LICENCE_URL = "https://www.nationalarchives.gov.uk/doc/non-commercial-government-licence/version/2/"

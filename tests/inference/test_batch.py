@@ -46,7 +46,10 @@ def test_the_command_writes_the_tables_and_overlays(cli, saved, card, tmp_path):
     videos, windows, tracks = (
         pd.read_csv(out / f"{n}.csv") for n in ("videos", "windows", "tracks")
     )
-    assert ",".join(videos) == "video,status,frames,duration_s,width,height,message"
+    assert (
+        ",".join(videos)
+        == "video,status,frames,duration_s,width,height,message,species,species_score"
+    )
     assert videos.video.tolist() == ["a/1.mp4", "a/2.mp4", "b/1.mp4"]
     assert ",".join(windows).startswith("video,track,start_s,end_s,behaviour,score,")
     assert (windows.iloc[:, 6:].idxmax(axis=1) == windows.behaviour).all()

@@ -141,7 +141,7 @@ def test_the_collected_awkward_files_in_one_run(cli, saved, test_data, tmp_path)
     }
     assert videos.frames[videos.status == "partial"].to_dict() == {"truncated.mp4": 22}
     failed = videos[videos.status == "failed"]
-    assert list(failed.index) == ["empty.AVI", "no-index.mp4", "not-a-decoding.mp4"]
+    assert list(failed.index) == ["empty.AVI", "no-index.mp4", "not-a-video.mp4"]
     assert failed.message.notna().all()
     assert videos.loc["rotated-90.mp4", ["width", "height"]].tolist() == [96, 160]
     assert set(pd.read_csv(tmp_path / "windows.csv").video) == {*videos.index} - {*failed.index}

@@ -4,33 +4,20 @@ from collections.abc import Iterator
 
 from apezoo import Component, hookimpl
 
+_FUSIONS = {
+    "identity": ("identity:Identity", "One stream's grid, unchanged"),
+    "avg": ("projected:Average", "The mean of projected streams"),
+    "elementwise": ("projected:Elementwise", "The normalised product of projected streams"),
+    "conv": ("convolutional:Convolutional", "A 1x1x1 convolution over all feature maps"),
+    "concat": ("concatenation:Concatenation", "The streams side by side"),
+    "standardised": (
+        "standardised:Standardised",
+        "Standardised streams side by side, each with its share of influence",
+    ),
+}
+
 
 @hookimpl
 def apezoo_components() -> Iterator[Component]:
-    yield Component(
-        "fusions", "identity", f"{__name__}.identity:Identity", "One stream's grid, unchanged"
-    )
-    yield Component(
-        "fusions", "avg", f"{__name__}.projected:Average", "The mean of projected streams"
-    )
-    yield Component(
-        "fusions",
-        "elementwise",
-        f"{__name__}.projected:Elementwise",
-        "The normalised product of projected streams",
-    )
-    yield Component(
-        "fusions",
-        "conv",
-        f"{__name__}.convolutional:Convolutional",
-        "A 1x1x1 convolution over all feature maps",
-    )
-    yield Component(
-        "fusions", "concat", f"{__name__}.concatenation:Concatenation", "The streams side by side"
-    )
-    yield Component(
-        "fusions",
-        "standardised",
-        f"{__name__}.standardised:Standardised",
-        "Standardised streams side by side, each with its share of influence",
-    )
+    for name, (target, summary) in _FUSIONS.items():
+        yield Component("fusions", name, f"{__name__}.{target}", summary)

@@ -4,32 +4,18 @@ from collections.abc import Iterator
 
 from apezoo import Component, hookimpl
 
+_HEADS = {
+    "attentive": ("attentive:Attentive", "PriVi's small attentive probe"),
+    "query-decoder": ("query_decoder:QueryDecoder", "ChimpVLM's decoder of behaviour queries"),
+    "vlm-concat": ("vlm_concat:VlmConcat", "Video and text features, concatenated"),
+    "xclip": ("xclip_head:XClipHead", "X-CLIP's similarity of video and text"),
+    "linear": ("linear:LinearHead", "One linear layer"),
+    "knn": ("knn:KnnHead", "The vote of the nearest training windows"),
+    "lstm": ("lstm:LstmHead", "An LSTM over time"),
+}
+
 
 @hookimpl
 def apezoo_components() -> Iterator[Component]:
-    yield Component(
-        "heads", "attentive", f"{__name__}.attentive:Attentive", "PriVi's small attentive probe"
-    )
-    yield Component(
-        "heads",
-        "query-decoder",
-        f"{__name__}.query_decoder:QueryDecoder",
-        "ChimpVLM's decoder of behaviour queries",
-    )
-    yield Component(
-        "heads",
-        "vlm-concat",
-        f"{__name__}.vlm_concat:VlmConcat",
-        "Video and text features, concatenated",
-    )
-    yield Component(
-        "heads",
-        "xclip",
-        f"{__name__}.xclip_head:XClipHead",
-        "X-CLIP's similarity of video and text",
-    )
-    yield Component("heads", "linear", f"{__name__}.linear:LinearHead", "One linear layer")
-    yield Component(
-        "heads", "knn", f"{__name__}.knn:KnnHead", "The vote of the nearest training windows"
-    )
-    yield Component("heads", "lstm", f"{__name__}.lstm:LstmHead", "An LSTM over time")
+    for name, (target, summary) in _HEADS.items():
+        yield Component("heads", name, f"{__name__}.{target}", summary)
