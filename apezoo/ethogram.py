@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 from apezoo.errors import DataError
 
@@ -21,6 +22,8 @@ class Behaviour:
     name: str
     descriptions: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()
+    kind: Literal["state", "point", "none"] = "state"
+    """A point is counted, and has no duration. `none` is watched time with no behaviour in it."""
 
     @property
     def words(self) -> str:

@@ -117,6 +117,9 @@ def _model_key(model: "Model") -> str:
 
     manifest, tensors = model.manifest, model.recogniser.state_dict()
     facts = manifest.model_dump(mode="json", include={"model", "ethogram", "temperature"})
+    for behaviour in facts["ethogram"]["behaviours"]:
+        # It changes how results are counted, and not what is stored.
+        del behaviour["kind"]
     if manifest.provenance.status == "zero-shot":
         # These are computed on loading, and their last digits depend on the processor.
         tensors.pop("head.queries", None)
