@@ -10,7 +10,7 @@ from apezoo.lazy_names import lazy_names
 if TYPE_CHECKING:
     from apezoo.errors import ApezooError
     from apezoo.ethogram import Behaviour, Ethogram
-    from apezoo.extraction import Extractor, Frame
+    from apezoo.extraction import Extractor, Frame, Span, WindowExtractor
     from apezoo.flow import optical_flow
     from apezoo.interfaces import Encoder, Fusion, Head, Loss, Output, QueryInitialiser, Stream
     from apezoo.jobs.evaluate import evaluate

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from apezoo.errors import WeightsError
 from apezoo.ethogram import Ethogram
-from apezoo.extraction import Extractor
+from apezoo.extraction import AnyExtractor
 
 
 class ClipShape(NamedTuple):
@@ -79,8 +79,8 @@ EncoderFactory = Callable[[int], Encoder]
 class Stream(nn.Module, ABC):
     """One view of the footage: an extractor, and an encoder of what it extracts."""
 
-    channels: ClassVar[int] = 3
-    """Channels that `normalise` hands to the encoder."""
+    channels: int = 3
+    """Channels that `normalise` hands to the encoder. Set it before `super().__init__`."""
 
     def __init__(self, encoder: EncoderFactory) -> None:
         super().__init__()
@@ -96,13 +96,16 @@ class Stream(nn.Module, ABC):
         return []
 
     @abstractmethod
-    def extractor(self) -> Extractor: ...
+    def extractor(self) -> AnyExtractor: ...
 
     def normalise(self, clip: Tensor) -> Tensor:
-        return (clip.float() - 128) / 64
+        """Pictures are centred. Other arrays are kept, and [B, T, c] becomes [B, T, 1, 1, c]."""
+        if not clip.is_floating_point():
+            return (clip.float() - 128) / 64
+        return clip.reshape(*clip.shape[:-1], *[1] * (5 - clip.ndim), clip.shape[-1])
 
     def forward(self, clip: Tensor) -> Tensor:
-        """uint8 [B, T, H, W, c] to a grid."""
+        """A batch of what its extractor gives, such as uint8 [B, T, H, W, c], to a grid."""
         return self.encoder(self.normalise(clip))
 
 

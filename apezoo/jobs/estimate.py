@@ -13,6 +13,8 @@ from apezoo.extraction import Compute
 from apezoo.labels import panaf_deposit
 from apezoo.labels.annotations import Split
 from apezoo.labels.ethogram_files import load_ethogram
+from apezoo.model.recogniser import GRID
+from apezoo.samples.input_cache import input_bytes
 from apezoo.samples.labelled_windows import Footage
 from apezoo.storage import cache_dir, free_bytes
 from apezoo.training.plan import Plan
@@ -81,7 +83,7 @@ class Trial:
 
         @torch.no_grad()
         def encode_frozen() -> dict[str, torch.Tensor]:
-            return {name: model.encode(name, inputs[name]).cpu() for name in model.frozen}
+            return {name + GRID: model.encode(name, inputs[name]).cpu() for name in model.frozen}
 
         def hold(tensor: torch.Tensor) -> torch.Tensor:
             held[tensor.untyped_storage().data_ptr()] = tensor.untyped_storage().nbytes()
@@ -113,8 +115,8 @@ class Trial:
         # Scoring is the forward third of a training step.
         fitting = self.step_s * (trained * settings.epochs + scored / 3)
 
-        kept = (pair for name, pair in model.extractors().items() if name not in model.frozen)
-        cache = work.crops * sum(size**2 * each.channels for each, size in kept)
+        kept = [name for name in model.streams if name not in model.frozen]
+        cache = input_bytes(model, kept, everything, work.crops)
         cache += encoded * self.feature_bytes
         weights = sum(tensor.nbytes for tensor in model.state_dict().values())
         memory = self.activation_bytes * self.part + COPIES_IN_MEMORY * weights
@@ -146,11 +148,11 @@ class Trial:
         plan = CropPlan(footage.info, windows, footage.rate)
         try:
             # The first call loads weights and compiles.
-            list(plan.crops(extractors, self.compute))
+            list(plan.clips(extractors, self.compute))
         except WeightsError:
             # A filled cache needs none; otherwise extraction will say what is missing.
             return None
-        return _seconds(lambda: list(plan.crops(extractors, self.compute))) / len(plan.rows)
+        return _seconds(lambda: list(plan.clips(extractors, self.compute))) / len(plan.rows)
 
 
 def _seconds(work: Callable[[], object]) -> float:

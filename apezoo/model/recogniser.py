@@ -8,11 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from apezoo.config.spec import ModelSpec
-from apezoo.errors import ConfigError
-from apezoo.extraction import Compute, Extractor
+from apezoo.errors import ConfigError, DataError
+from apezoo.extraction import AnyExtractor, Compute, Extractor
 from apezoo.interfaces import ClipShape, Encoder, Fusion, Head, Labels, Output, Stream, pool_grid
 from apezoo.model.compute import autocast
 from apezoo.model.fast_twins import accelerated, forget
+
+# Added to a stream's name among the inputs, for the grid that was made from them earlier.
+GRID = ".grid"
 
 
 class Recogniser(nn.Module):
@@ -68,19 +71,28 @@ class Recogniser(nn.Module):
         self.precision = compute.precision
         return self.to(compute.device)
 
-    def extractors(self) -> dict[str, tuple[Extractor, int]]:
+    def extractors(self) -> dict[str, tuple[AnyExtractor, int]]:
         """Each stream's extractor and crop size."""
         return {
             name: (self.stream(name).extractor(), self.spec.size_of(name))
             for name in self.spec.streams
         }
 
+    def input_shapes(self) -> dict[str, tuple[tuple[int, ...], torch.dtype]]:
+        """What each stream takes for one window."""
+        return {
+            name: (
+                tuple(extractor.shape(self.spec.sampling.frames, size)),
+                torch.uint8 if isinstance(extractor, Extractor) else torch.float32,
+            )
+            for name, (extractor, size) in self.extractors().items()
+        }
+
     def example(self, batch: int = 1) -> dict[str, Tensor]:
         """Random input of the right shape."""
-        frames = self.spec.sampling.frames
         return {
-            name: torch.randint(256, (batch, frames, size, size, extractor.channels)).byte()
-            for name, (extractor, size) in self.extractors().items()
+            name: torch.randint(256, (batch, *shape)).to(dtype)
+            for name, (shape, dtype) in self.input_shapes().items()
         }
 
     def train(self, mode: bool = True) -> Self:
@@ -103,12 +115,30 @@ class Recogniser(nn.Module):
         return pool_grid(grid.float(), cells) if cells else grid.float()
 
     def forward(self, inputs: Mapping[str, Tensor]) -> Output:
-        """For each stream, uint8 clips [B, T, H, W, c], or the float grids made from them."""
-        device = self.compute.device
-        grids = {}
-        for name in self.spec.streams:
-            given = inputs[name]
-            grids[name] = (
-                given.to(device) if given.is_floating_point() else self.encode(name, given)
-            )
+        """For each stream by name, a batch of its inputs, such as uint8 clips [B, T, H, W, c]."""
+        named = inputs if isinstance(inputs, Mapping) else {}
+        grids = {
+            name: named[name + GRID].to(self.compute.device)
+            if name + GRID in named
+            else self._checked_grid(name, named.get(name))
+            for name in self.spec.streams
+        }
         return self.head(self.fusion(grids))
+
+    def _checked_grid(self, name: str, given: object) -> Tensor:
+        shape, dtype = self.input_shapes()[name]
+        gave = "no tensor of that name"
+        if isinstance(given, Tensor):
+            gave = f"{given.dtype} {list(given.shape)}"
+            if (given.dtype, given.shape[1:]) == (dtype, shape):
+                return self.encode(name, given)
+            if (given.dtype, given.ndim - 1, given.shape[-1:]) == (dtype, len(shape), shape[-1:]):
+                # Many encoders take other lengths and sizes of clip than their recipe's.
+                try:
+                    return self.encode(name, given)
+                except (RuntimeError, ValueError, AssertionError) as error:
+                    gave += f" ({str(error).partition(chr(10))[0]})"
+        raise DataError(
+            f"The model takes a dict in which '{name}' is {dtype} [batch, "
+            f"{', '.join(map(str, shape))}], but got {gave}; the model's `example()` shows one."
+        )

@@ -1,5 +1,6 @@
 """Filling the cache: crops for streams that are trained, features for frozen ones."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import torch
 
 from apezoo.console import progress, say
 from apezoo.errors import OutputError
+from apezoo.extraction import Extractor
 from apezoo.model.compute import DTYPES
 from apezoo.model.recogniser import Recogniser
 from apezoo.model.weights_key import weights_key
@@ -26,6 +28,7 @@ Mapper = Callable[[Callable[["Job"], None], Sequence["Job"]], Iterable[None]]
 class Job:
     footage: Footage
     crops: dict[str, Path]
+    """A row for each crop of a picture stream, and for each window of any other."""
     features: dict[tuple[str, bool], Path]
     """By stream, and whether the clips are mirrored."""
 
@@ -64,36 +67,35 @@ class Inputs:
 
     def run(self, job: Job) -> None:
         plan, compute = job.footage.plan, self.recogniser.compute
-        if job.crops:
-            blocks = plan.crops(self._only(job.crops), compute)
-            array_cache.write(job.crops, len(plan.rows), blocks)
+        if pictures := self._only(filter(self._is_picture, job.crops)):
+            array_cache.write(job.crops, len(plan.rows), plan.crops(pictures, compute))
+        if others := self._only(name for name in job.crops if name not in pictures):
+            array_cache.write(job.crops, len(plan.windows), _in_order(plan.clips(others, compute)))
         if job.features:
             paths = {str(key): path for key, path in job.features.items()}
-            array_cache.write(paths, len(job.footage.windows), self._encoded(job))
+            array_cache.write(paths, len(plan.windows), _in_order(self._encoded(job)))
 
     def faults(self, jobs: Sequence[Job]) -> list[str]:
         """Such as the share of crops in which DensePose found no body."""
         notes = []
         for name, (extractor, _) in self.extractors.items():
             tally: Counter[str] = Counter()
-            paths = [job.crops[name] for job in jobs if name in job.crops]
-            for path in paths:
-                tally.update(extractor.tally(array_cache.read(path)))
-            total = sum(len(job.footage.plan.rows) for job in jobs)
-            notes += [f"{name}: {what} in {n / total:.1%} of crops." for what, n in tally.items()]
+            total, unit = 0, "crops" if self._is_picture(name) else "windows"
+            for stored in (array_cache.read(job.crops[name]) for job in jobs if name in job.crops):
+                tally.update(extractor.tally(stored))
+                total += len(stored)
+            notes += [f"{name}: {why} in {n / total:.1%} of {unit}." for why, n in tally.items()]
         return notes
 
     def size_of(self, job: Job) -> int:
         """Bytes of crops; pooled features are small beside them."""
-        pixels = sum(size**2 * each.channels for each, size in self._only(job.crops).values())
-        return pixels * len(job.footage.plan.rows)
+        plan = job.footage.plan
+        return int(input_bytes(self.recogniser, job.crops, len(plan.windows), len(plan.rows)))
 
-    def _encoded(self, job: Job) -> Iterator[dict[str, np.ndarray]]:
+    def _encoded(self, job: Job) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
         recogniser = self.recogniser
         extractors = self._only(name for name, _ in job.features)
         clips = job.footage.plan.clips(extractors, recogniser.compute)
-        early: dict[int, dict[str, np.ndarray]] = {}
-        written = 0
         for windows, batch in batches(clips, recogniser.batch_size):
             grids = {}
             for name, mirrored in job.features:
@@ -102,17 +104,18 @@ class Inputs:
                     grid = recogniser.encode(name, torch.from_numpy(clip))
                 grids[str((name, mirrored))] = grid.cpu().numpy()
             for row, window in enumerate(windows):
-                early[window] = {key: grid[row : row + 1] for key, grid in grids.items()}
-            while written in early:
-                yield early.pop(written)
-                written += 1
+                yield window, {key: grid[row] for key, grid in grids.items()}
+
+    def _is_picture(self, name: str) -> bool:
+        return isinstance(self.extractors[name][0], Extractor)
 
     def _only(self, names: Iterable[str]) -> Extractors:
         return {name: self.extractors[name] for name in names}
 
     def _pixels_key(self, footage: Footage, name: str) -> object:
         extractor, size = self.extractors[name]
-        return footage.key, extractor.key_for(footage.info.path), size
+        shown = footage.key if self._is_picture(name) else _spans_key(footage)
+        return shown, extractor.key_for(footage.info.path), size
 
     def _crops(self, footage: Footage, name: str) -> Path:
         key = self._pixels_key(footage, name)
@@ -149,6 +152,37 @@ class Inputs:
                 f"The inputs need {needed / 1e9:.1f} GB in {cache_dir()}, which has "
                 f"{free / 1e9:.1f} GB free; set APEZOO_CACHE to a folder on a larger disk."
             )
+
+
+def input_bytes(
+    recogniser: Recogniser, streams: Iterable[str], windows: float, crops: float
+) -> float:
+    """What the cache holds for these streams. Windows share the crops that they have in common."""
+    shapes = map(recogniser.input_shapes().__getitem__, streams)
+    return sum(
+        crops * math.prod(shape[1:]) if dtype == torch.uint8 else windows * 4 * math.prod(shape)
+        for shape, dtype in shapes
+    )
+
+
+def _spans_key(footage: Footage) -> str:
+    """All that a WindowExtractor is told."""
+    spans = [(w.start_s, w.end_s, w.frames.tolist(), w.track) for w in footage.windows]
+    tracks = dict.fromkeys(w.followed for w in footage.windows if w.followed)
+    told = [(t.frames.tolist(), t.boxes.tolist(), t.category, t.species) for t in tracks]
+    return digest(footage.content, spans, told)
+
+
+def _in_order(
+    numbered: Iterable[tuple[int, dict[str, np.ndarray]]],
+) -> Iterator[dict[str, np.ndarray]]:
+    """Windows that come in the order of decoding, as blocks of one row in their own."""
+    early, written = {}, 0
+    for window, arrays in numbered:
+        early[window] = {key: array[None] for key, array in arrays.items()}
+        while written in early:
+            yield early.pop(written)
+            written += 1
 
 
 def _unfilled(job: Job) -> Job:

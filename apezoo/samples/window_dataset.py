@@ -8,7 +8,9 @@ import torch
 from torch import Tensor
 
 from apezoo.config.recipe import Augmentation
+from apezoo.extraction import Extractor
 from apezoo.interfaces import ClassCounts
+from apezoo.model.recogniser import GRID
 from apezoo.samples import array_cache
 from apezoo.samples.input_cache import Job
 from apezoo.samples.labelled_windows import Footage
@@ -70,12 +72,15 @@ class WindowDataset(torch.utils.data.Dataset):
         inputs = {}
         for name, (extractor, size) in self.extractors.items():
             if name not in job.crops:
-                inputs[name] = np.array(array_cache.read(job.features[name, mirrored])[window])
+                grids = array_cache.read(job.features[name, mirrored])
+                inputs[name + GRID] = np.array(grids[window])
                 continue
             stored = array_cache.read(job.crops[name])
             rows = job.footage.plan.rows_of_window[window]
             (top, left), side = (corner * size).astype(int), max(round(kept * size), 1)
-            if side < size:
+            if not isinstance(extractor, Extractor):
+                clip = np.array(stored[window])
+            elif side < size:
                 parts = (stored[row, top : top + side, left : left + side] for row in rows)
                 clip = np.stack([extractor.resize(part, size) for part in parts])
             else:

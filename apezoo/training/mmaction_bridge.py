@@ -20,7 +20,7 @@ from torch import Tensor
 from apezoo.config.recipe_files import Overrides, RecipeSource, load_recipe
 from apezoo.errors import ConfigError
 from apezoo.ethogram import Ethogram
-from apezoo.extraction import Frame, Region
+from apezoo.extraction import Extractor, Frame, Region
 from apezoo.interfaces import ClassCounts, Output
 from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.model.compute import choose_compute
@@ -82,6 +82,11 @@ class ApezooRecogniser(Learner):
         frames = [frame for clip in clips for frame in _frames(clip, stride)]
         streams = {}
         for name, (extractor, size) in self.recogniser.extractors().items():
+            if not isinstance(extractor, Extractor):
+                raise ConfigError(
+                    f"MMAction2's pipeline gives only frames, which the stream '{name}' does not "
+                    "read; train this recipe with `apezoo train`."
+                )
             crops = np.concatenate(extractor.extract(frames, size, self.recogniser.compute))
             streams[name] = torch.from_numpy(crops).unflatten(0, clips.shape[:2])
         return self.recogniser(streams)

@@ -11,6 +11,7 @@ from apezoo.evaluation.answers import sample_starts, score
 from apezoo.evaluation.calibration import calibrate, choose_thresholds, fit_temperature
 from apezoo.evaluation.exposure import video_hashes
 from apezoo.evaluation.scored import Scored
+from apezoo.extraction import Extractor
 from apezoo.labels.annotations import Split
 from apezoo.model import processes
 from apezoo.model.recogniser import Recogniser
@@ -107,14 +108,19 @@ def _calibration(recogniser: Recogniser, windows: dict[Split, WindowDataset]) ->
 def _draw_inputs(recogniser: Recogniser, training: WindowDataset, path: Path) -> None:
     job, window = training.places[len(training) // 2]
     footage = job.footage
+    pictures = {
+        n: each for n, (each, _) in training.extractors.items() if isinstance(each, Extractor)
+    }
+    if not pictures:
+        return
     rows = footage.plan.rows_of_window[window]
-    clips = {name: array_cache.read(stored)[rows] for name, stored in job.crops.items()}
-    if frozen := {name: training.extractors[name] for name in recogniser.frozen}:
+    clips = {n: array_cache.read(job.crops[n])[rows] for n in pictures if n in job.crops}
+    if frozen := {name: training.extractors[name] for name in pictures if name not in clips}:
         alone = CropPlan(footage.info, [footage.windows[window]], footage.rate)
         clips |= dict(alone.clips(frozen, recogniser.compute))[0]
     frames = np.unique(np.linspace(0, len(rows) - 1, STRIP_FRAMES).astype(int))
     strips = {
         name: np.stack([extractor.preview(image) for image in clips[name][frames]])
-        for name, (extractor, _) in training.extractors.items()
+        for name, extractor in pictures.items()
     }
     plots.input_strip(strips, ", ".join(footage.items[window].behaviours), path)

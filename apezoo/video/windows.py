@@ -20,6 +20,8 @@ class Window:
     start_s: float
     end_s: float
     track: str | None = None
+    followed: Track | None = None
+    """The track itself."""
 
 
 def seconds_of(info: VideoInfo, first: int, last: int) -> tuple[float, float]:
@@ -96,7 +98,7 @@ def _window(
     if sampling.crop == "union":
         framed = np.broadcast_to([*boxes[:, :2].min(0), *boxes[:, 2:].max(0)], boxes.shape)
     crops = crop_around(framed, info, sampling)
-    return Window(frames, crops, _inside(boxes, info), start, end, track.id)
+    return Window(frames, crops, _inside(boxes, info), start, end, track.id, track)
 
 
 def crop_around(boxes: np.ndarray, info: VideoInfo, sampling: Sampling) -> np.ndarray:

@@ -13,7 +13,7 @@ from torch.overrides import TorchFunctionMode
 from apezoo.config.spec import ModelSpec
 from apezoo.errors import ConfigError
 from apezoo.interfaces import Labels, pool_grid
-from apezoo.model.recogniser import Recogniser
+from apezoo.model.recogniser import GRID, Recogniser
 
 MAX_WEIGHT_BYTES = 8 << 30
 MAX_UNSAVED_BYTES = 64 << 20
@@ -74,13 +74,14 @@ def require_modest(model: Recogniser) -> None:
     _limit("unsaved buffers", sum(t.nbytes for _, t in unsaved_tensors(model)), MAX_UNSAVED_BYTES)
     spec, sampling = model.spec, model.spec.sampling
     overlap = min(sampling.span, sampling.frames * sampling.span / (sampling.hop or sampling.span))
-    pixels = sum(size**2 * extractor.channels for extractor, size in model.extractors().values())
-    _limit("overlapping windows", overlap * pixels, MAX_WORKING_BYTES)
+    window = sum(math.prod(shape) * each.itemsize for shape, each in model.input_shapes().values())
+    _limit("overlapping windows", overlap * window / sampling.frames, MAX_WORKING_BYTES)
     # A plugin's forward pass may need real values; then only what came before is counted.
     with torch.device("meta"), torch.no_grad(), _Watching() as watch, suppress(Exception):
         grids = {}
         for name, clip in model.example(model.batch_size_on("cpu")).items():
-            grids[name] = pool_grid(model.stream(name)(clip), spec.streams[name].pool or _WHOLE)
+            grid = model.stream(name)(clip)
+            grids[name + GRID] = pool_grid(grid, spec.streams[name].pool or _WHOLE)
         model(grids)
     _limit("working memory", watch.largest, MAX_WORKING_BYTES)
 

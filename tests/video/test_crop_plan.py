@@ -131,4 +131,4 @@ def test_one_flip_is_drawn_for_all_streams(tmp_path, frozen):
         {name: not torch.equal(clip, plain[name]) for name, clip in drawn["inputs"].items()}
         for drawn in (windows[Draw(0, seed)] for seed in range(8))
     ]
-    assert {(each["rgb"], each["flow"]) for each in flips} == {(True, True), (False, False)}
+    assert {tuple(each.values()) for each in flips} == {(True, True), (False, False)}

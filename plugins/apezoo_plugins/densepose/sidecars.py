@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from apezoo import Frame
-from apezoo.plugin_api import Box, Compute, DataError, fingerprint
+from apezoo.plugin_api import Box, Compute, DataError
 from apezoo_plugins.densepose.iuv import PARTS, Body, IuvExtractor
 
 LONGEST_HEADER = 4096
@@ -25,8 +25,8 @@ UNREADABLE = (
 
 
 class SidecarExtractor(IuvExtractor):
-    def key_for(self, video: Path) -> object:
-        return [self.key, fingerprint(sidecar_of(video))]
+    def files(self, video: Path) -> list[Path]:
+        return [sidecar_of(video)]
 
     def bodies(self, frame: Frame, boxes: Sequence[Box], compute: Compute) -> list[Body]:
         whole = read_map(sidecar_of(frame.video), frame.index, frame.image.shape[:2])
