@@ -45,11 +45,12 @@ if TYPE_CHECKING:
         renamed,
     )
     from apezoo.openmmlab import checkpoint_meta, mmaction_models, mmdet_scope, read_checkpoint
-    from apezoo.results.corrections import content_key
+    from apezoo.results.corrections import content_key, read_corrections
+    from apezoo.results.csv_files import as_text
     from apezoo.results.export import EXPORTS
     from apezoo.results.findings import STORE
+    from apezoo.results.lanes import standing_labels
     from apezoo.results.model_description import ModelDescription
-    from apezoo.results.result_tables import as_text
     from apezoo.results.video_result import VideoResult
     from apezoo.results.writer import Export
     from apezoo.storage import atomic_path, cache_dir, digest, fingerprint, packaged, write_json

@@ -17,6 +17,9 @@ from apezoo.config.validation import Strict, validate
 from apezoo.errors import DataError
 from apezoo.ethogram import Ethogram
 from apezoo.files.text import read_json
+from apezoo.results.answer import Answer, Coding, marks_by_video, resolve
+from apezoo.results.corrections import Mark, correction_files, read_corrections
+from apezoo.results.csv_files import write_csv
 from apezoo.results.model_description import ModelDescription
 from apezoo.results.result_tables import TABLES, class_columns
 from apezoo.results.video_result import VideoResult, read_result
@@ -159,6 +162,36 @@ class Results(Findings):
     @cached_property
     def names(self) -> list[str]:
         return sorted(read_result(file, self.root).name for file in result_files(self.folder))
+
+    @cached_property
+    def footage(self) -> dict[str, str]:
+        """The footage key of each video that did not fail."""
+        return {video.name: video.footage for video in self if video.status != "failed"}
+
+    @cached_property
+    def marks(self) -> dict[str, list[Mark]]:
+        """The rows of the folder's corrections tables, by video."""
+        marks = read_corrections(correction_files(self.folder), self.names, self.labels)
+        return marks_by_video(marks, self.footage)[0]
+
+    @cached_property
+    def coding(self) -> dict[str, Coding]:
+        """The user's own coding, by video."""
+        return {}
+
+    def answer(self, video: VideoResult) -> Answer:
+        marks, coding = self.marks.get(video.name, ()), self.coding.get(video.name)
+        return resolve(video, self.model, marks, coding)
+
+    @property
+    def unfinished(self) -> str:
+        """A sentence if the run that wrote these results has videos left to do, or else blank."""
+        return ""
+
+    def write_tables(self) -> None:
+        """Bring the folder's CSV tables up to date."""
+        for table, rows in TABLES.items():
+            write_csv(self.folder / f"{table}.csv", rows(self, self.model))
 
     def __len__(self) -> int:
         return len(self.names)

@@ -1,36 +1,20 @@
 """The tables that are derived from videos' results."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
+from apezoo.results.csv_files import Row
 from apezoo.results.model_description import ModelDescription
 from apezoo.results.video_result import VideoResult
-from apezoo.storage import atomic_path
 from apezoo.video.tracks import Naming
 
-Row = Sequence[object]
 Videos = Iterable[VideoResult]
 
 _STRETCH = ("video", "track", "start_s", "end_s", "behaviour", "score")
 _BUDGET = ("behaviour", "bouts", "seconds", "observed_s", "share", "footage_s")
 UNSURE = "unsure"
-
-
-def as_text(cell: object) -> object:
-    """Marks text that a spreadsheet would run as a formula; the labels reader undoes it."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
-
-
-def write_csv(path: Path, rows: Iterable[Row]) -> None:
-    with (
-        atomic_path(path) as scratch,
-        scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        csv.writer(file).writerows(map(as_text, row) for row in rows)
 
 
 def class_columns(labels: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from apezoo.console import say
 from apezoo.errors import DataError, OutputError, some
 from apezoo.results.findings import STORE, Results, Run, result_file, result_files
-from apezoo.results.result_tables import TABLES, write_csv
+from apezoo.results.result_tables import TABLES
 from apezoo.results.video_result import VideoResult, read_result, write_result
 from apezoo.storage import fingerprint
 from apezoo.tracking.box_files import TrackSource, Unusable
@@ -111,8 +111,7 @@ class Store:
 
     def write_tables(self) -> Results:
         results = Results(self.folder)
-        for table, rows in TABLES.items():
-            write_csv(self.folder / f"{table}.csv", rows(results, results.model))
+        results.write_tables()
         return results
 
     def _refuse_other_settings(self, earlier: Run, run: Run) -> None:

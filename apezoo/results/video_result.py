@@ -13,6 +13,7 @@ from safetensors.numpy import save
 
 from apezoo.errors import DataError
 from apezoo.results.bouts import Bouts, own_seconds
+from apezoo.results.corrections import content_key
 from apezoo.storage import atomic_path
 from apezoo.video.cameras import camera_of
 from apezoo.video.tracks import NOTHING, Naming, Track, longest_gap
@@ -57,6 +58,11 @@ class VideoResult:
         """The study animal if it is in view, or else the surest other one."""
         animals = [each for each in self.track_species.values() if each.name != NOTHING]
         return max(animals, key=lambda each: (each.study, each.score), default=None)
+
+    @property
+    def footage(self) -> str:
+        """Ties a correction to what was filmed, since a new card brings the same file names."""
+        return content_key(self.origin.content or (self.name, self.frames))
 
     @property
     def camera(self) -> str:
