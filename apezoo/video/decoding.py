@@ -1,4 +1,4 @@
-"""Decoding with PyAV: by time stamp, upright, and one frame at a time."""
+"""Decoding with PyAV: by time stamp, upright, in square pixels, and one frame at a time."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,8 +11,12 @@ import av
 import numpy as np
 
 from apezoo.errors import VideoError
+from apezoo.video.deinterlacing import deinterlaced
+from apezoo.video.packets import has_true_stamps, packets, stamp_of, without_second_fields
+from apezoo.video.truncation import is_cut_short, written_size
 
-_SUFFIXES = "3gp asf avi dv flv m2ts m4v mjpeg mkv mod mov mp4 mpeg mpg mts ogv tlv ts vob webm wmv"
+_SUFFIXES = """264 265 3g2 3gp asf avi dav divx dv f4v flv h264 h265 hevc m1v m2t m2ts m2v m4v mjpeg
+    mjpg mkv mod mov mp4 mpe mpeg mpg mts mxf ogv qt tlv tod ts vob vro webm wmv y4m"""
 VIDEO_SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
 MAX_SIDE = 8192
 MAX_HOURS = 24
@@ -21,6 +25,8 @@ MAX_FRAMES = MAX_HOURS * 3600 * 60
 SEEKABLE_FORMATS = ("mov", "matroska")
 # A seek restarts at a key frame, so it pays only across more frames than key frames lie apart.
 SEEK_ACROSS = 500
+# Sound and picture rarely start on the same tick, and nobody codes behaviour this finely.
+SHORTEST_LEAD_S = 0.1
 
 
 def is_video(path: Path) -> bool:
@@ -36,16 +42,22 @@ class VideoInfo:
     width: int
     height: int
     times: np.ndarray
-    """Each frame's time in seconds; the first is 0."""
+    """Each frame's time on a player's clock: from 0, unless the sound starts earlier."""
     stamps: np.ndarray
     """The same in the file's own units."""
     frame_rate: float
     damage: str = ""
     """Why the file's end is missing, if it is."""
+    stretch: tuple[float, float] = (1.0, 1.0)
+    """What turns stored pixels, which need not be square, into those of `width` and `height`."""
 
     @property
     def frames(self) -> int:
         return len(self.times)
+
+    @property
+    def start(self) -> float:
+        return float(self.times[0])
 
     @property
     def duration(self) -> float:
@@ -108,15 +120,17 @@ def probe(path: Path) -> VideoInfo:
         stamps: list[int] = []
         first: av.VideoFrame | None = None
         damage, broken_off = "", False
+        written = written_size(path, stream)
         try:
-            for packet in container.demux(stream):
+            for packet in packets(container, stream):
+                if (packet.pos or 0) >= written:
+                    break
                 if packet.is_corrupt:
                     damage, broken_off = "part of the file is missing or damaged", True
                     continue
-                stamp = packet.pts if packet.pts is not None else packet.dts
                 if packet.size and not packet.is_discard:
                     broken_off = False
-                    stamps.append(stamp if stamp is not None else _next_stamp(stamps, stream))
+                    stamps.append(stamp_of(packet, stamps))
                 if first is None:
                     first = next(iter(_decode(packet) or ()), None)
                 if len(stamps) > MAX_FRAMES:
@@ -130,39 +144,34 @@ def probe(path: Path) -> VideoInfo:
         ticks = np.unique(stamps)
         if first.pts in ticks:
             # Frames before the first key frame of a cut recording cannot be decoded.
-            ticks = ticks[ticks >= first.pts] if _has_true_stamps(container) else ticks
-        if not broken_off and _is_cut_short(path, container, stream, int(ticks[-1])):
+            ticks = ticks[ticks >= first.pts] if has_true_stamps(container) else ticks
+        if not broken_off and is_cut_short(path, container, stream, written, int(ticks[-1])):
             damage, broken_off = "the file breaks off", True
+        if first.interlaced_frame:
+            ticks = without_second_fields(ticks, stream)
         if broken_off:
-            # The last frames are stored out of order, so missing ones may belong between them.
-            ticks = ticks[: max(len(ticks) - stream.codec_context.reorder_depth, 1)]
+            # The last frames are stored out of order, so missing ones may belong between them;
+            # and where zeros follow, the very last is only partly there.
+            unsure = stream.codec_context.reorder_depth + (written < path.stat().st_size)
+            ticks = ticks[: max(len(ticks) - unsure, 1)]
         times = (ticks - ticks[0]) * float(stream.time_base)
+        rate = _rate(times, stream)
+        if container.start_time is not None:
+            lead = float(ticks[0] * stream.time_base) - container.start_time / av.time_base
+            times += lead if lead > max(SHORTEST_LEAD_S, 1.5 / rate) else 0
         if times[-1] > MAX_HOURS * 3600:
             raise _too_long(path)
-        turned = round(first.rotation / 90) % 2
-        width, height = (first.height, first.width) if turned else (first.width, first.height)
-        return VideoInfo(path, width, height, times, ticks, _rate(times, stream), damage)
+        width, height, stretch = _shown_size(first, stream)
+        return VideoInfo(path, width, height, times, ticks, rate, damage, stretch)
 
 
-def _is_cut_short(path: Path, container: Any, stream: Any, last_stamp: int) -> bool:
-    """A file that ends between two frames, or within its sound, gives no error when it is read."""
-    size = path.stat().st_size
-    if container.format.name == "avi":
-        with path.open("rb") as file:
-            declared = int.from_bytes(file.read(8)[4:], "little")
-        return declared > size and last_stamp + 1 < stream.frames
-    entries = stream.index_entries
-    return len(entries) > 0 and entries[len(entries) - 1].pos >= size
-
-
-def _has_true_stamps(container: Any) -> bool:
-    # AVI and ASF store decoding order alone, so their stamps count frames but do not name them.
-    return container.format.name not in ("avi", "asf")
-
-
-def _next_stamp(stamps: list[int], stream: Any) -> int:
-    step = round(1 / (stream.time_base * (stream.guessed_rate or 25)))
-    return stamps[-1] + max(step, 1) if stamps else 0
+def _shown_size(first: av.VideoFrame, stream: Any) -> tuple[int, int, tuple[float, float]]:
+    shape = float(stream.sample_aspect_ratio or 1)
+    # No camera's pixels are further from square, though a damaged header may say so.
+    width = max(round(first.width * shape), 1) if 1 / 3 <= shape <= 3 else first.width
+    if round(first.rotation / 90) % 2:
+        return first.height, width, (1.0, width / first.width)
+    return width, first.height, (width / first.width, 1.0)
 
 
 def _rate(times: np.ndarray, stream: Any) -> float:
@@ -217,12 +226,12 @@ class Decoder:
         with _opened(self.info.path) as (container, stream):
             stream.codec_context.thread_type = "SLICE"
             seekable = container.format.name.startswith(SEEKABLE_FORMATS)
-            pictures = self._pictures(container, stream)
+            pictures = deinterlaced(self._pictures(container, stream))
             position, picture = -1, None
             for index in wanted:
                 if seekable and index - position > SEEK_ACROSS:
                     container.seek(int(self.info.stamps[index]), stream=stream)
-                    pictures = self._pictures(container, stream)
+                    pictures = deinterlaced(self._pictures(container, stream))
                 while position < index and (decoded := next(pictures, None)):
                     position, picture = decoded
                 if picture is None:
@@ -232,7 +241,7 @@ class Decoder:
                 yield index, self._upright(reformatter, picture)
 
     def _pictures(self, container: Any, stream: Any) -> Iterator[tuple[int, av.VideoFrame]]:
-        stamps, by_stamp = self.info.stamps, _has_true_stamps(container)
+        stamps, by_stamp = self.info.stamps, has_true_stamps(container)
         position = -1
         for picture in _decoded(container, stream):
             if picture is not None and by_stamp and picture.pts is not None:
@@ -252,7 +261,7 @@ class Decoder:
 def _decoded(container: Any, stream: Any) -> Iterator[av.VideoFrame | None]:
     """Every picture in order, with None for a packet that fails."""
     try:
-        for packet in container.demux(stream):
+        for packet in packets(container, stream):
             if not packet.is_corrupt:
                 pictures = _decode(packet)
                 yield from [None] if pictures is None else pictures

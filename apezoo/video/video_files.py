@@ -10,7 +10,15 @@ from apezoo.errors import ConfigError, DataError, some
 from apezoo.video.decoding import VIDEO_SUFFIXES, is_video
 
 MAX_SEARCHED = 1_000_000
+RUN = "store/run.json"
 OVERLAYS = "overlays"
+# Deleted files, and the thumbnails and snapshots of network drives, have the footage's names.
+_SYSTEM_FOLDERS = frozenset(
+    """__macosx $recycle.bin recycler recycled #recycle @recycle #snapshot @recently-snapshot @eadir
+    lost+found""".split()  # noqa: SIM905
+) | {"system volume information", "network trash folder"}
+_PHOTOS = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".heic", ".webp", ".thm", ".dng")
+_UNREMARKABLE = (*_PHOTOS, "thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,7 @@ def find_videos(given: Sequence[str | Path]) -> Videos:
     paths: dict[Path, None] = {}
     for place in places:
         if place.is_dir():
-            paths |= dict.fromkeys(place / name for name in walk(place))
+            paths |= dict.fromkeys(_videos_in(place))
         elif place.exists():
             paths[place] = None
         else:
@@ -47,13 +55,28 @@ def find_videos(given: Sequence[str | Path]) -> Videos:
     return Videos(Path(root), list(paths))
 
 
+def _videos_in(folder: Path) -> list[Path]:
+    """Any other file might be a video under a name that is not known, so it is named."""
+    names = [name for name in walk(folder, [""]) if not name.lower().endswith(_UNREMARKABLE)]
+    videos = dict.fromkeys(name for name in names if is_video(Path(name)))
+    results = tuple(n.removesuffix(RUN) for n in names if f"/{n}".endswith(f"/{RUN}"))
+    if others := [name for name in names if name not in videos and not name.startswith(results)]:
+        kinds = {Path(name).suffix.lower(): name for name in reversed(others)}
+        examples = [*kinds.values(), *(name for name in others[:5] if name not in kinds.values())]
+        say(
+            f"Passed over {len(others)} file{'s' * (len(others) > 1)} in {folder.name}, as neither "
+            f"video nor photo by name: {some(examples, 8)}. A file that is named alone is tried."
+        )
+    return [folder / name for name in videos]
+
+
 def absolute(path: str | Path) -> Path:
     # Links are not followed, so that a folder of links keeps its own names.
     return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
 
 
 def walk(folder: Path, suffixes: Iterable[str] = VIDEO_SUFFIXES) -> Iterator[str]:
-    """Files under a folder, relative to it and in order. Hidden ones and overlays are left out."""
+    """Files under a folder, relative to it and in order. Hidden and deleted ones are left out."""
     endings, seen, searched = tuple(suffixes), set(), 0
     for parent, folders, files in os.walk(folder, onerror=_say_unlisted, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
@@ -65,9 +88,11 @@ def walk(folder: Path, suffixes: Iterable[str] = VIDEO_SUFFIXES) -> Iterator[str
                 f"{folder} holds over {MAX_SEARCHED:,} files, too many to search; "
                 "name the folder of the videos with --videos."
             )
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        folders[:] = sorted(
+            name for name in folders if name[0] != "." and name.lower() not in _SYSTEM_FOLDERS
+        )
         # Video with a model's labels drawn on has the footage's names, and must not pass for it.
-        if OVERLAYS in folders and Path(parent, "store", "run.json").is_file():
+        if OVERLAYS in folders and Path(parent, RUN).is_file():
             folders.remove(OVERLAYS)
         inside = Path(parent).relative_to(folder).parts
         for name in sorted(files):

@@ -41,7 +41,7 @@ def cut_windows(
     cover: bool = False,
 ) -> list[Window]:
     """At least one window. With `cover`, a last one is added that ends where the stretch ends."""
-    start, end = seconds
+    start, end = seconds = max(seconds[0], info.start), max(seconds[1], info.start)
     rate = sampling.frame_rate or info.frame_rate
     if sampling.spread:
         times = start + (np.arange(sampling.frames) + 0.5) * (end - start) / sampling.frames
@@ -57,7 +57,8 @@ def cut_windows(
         if track is not None:
             # Boxes end with the track, so its last frame is held.
             return [_window(info, sampling, np.minimum(start + offsets, last_time), seconds, track)]
-        around = np.clip((start + end - shown / rate) / 2, 0, max(info.duration - shown / rate, 0))
+        latest = max(info.duration - shown / rate, info.start)
+        around = np.clip((start + end - shown / rate) / 2, info.start, latest)
         return [_window(info, sampling, around + offsets, seconds, None)]
     steps = np.arange(0, spare + 1, hop)
     if cover and steps[-1] < spare:
