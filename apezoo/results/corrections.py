@@ -35,7 +35,7 @@ class Mark(TypedDict):
     labels: list[str]
     box: list[float] | None
     verdict: str
-    """`confirmed`, `corrected`, `excluded`, or `withdrawn`, under which the model's answer stands."""
+    """`confirmed`, `corrected`, `excluded`, or `withdrawn`, where the model's answer stands."""
     at: int
     """When it was decided, since 1970."""
     species: NotRequired[str]

@@ -66,7 +66,7 @@ class VideoResult:
 
     @property
     def camera(self) -> str:
-        return camera_of(self.name)
+        return camera_of(self.name, self.path.parents[self.name.count("/")])
 
     @property
     def times(self) -> np.ndarray:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from apezoo.video.cameras import camera_of
+from apezoo.video.cameras import folders_of
 
 # IMG_0001 and its like recur on every camera, so the name alone identifies nothing.
 _COUNTER = re.compile(r"[a-z_ -]*\d{1,8}(\.\w+)?")
@@ -74,7 +74,7 @@ class PathMatcher:
             # Windows finds a path in any case, so a whole path wins over a deeper namesake.
             return Match([name for name in found if self._named[name] == parts] or found, depth)
         if agreeing := [name for name in found if is_end_of(parts, self._named[name])]:
-            cameras = [camera_of("/".join(end)) != "." for end in (parts, parts[start:])]
+            cameras = [bool(folders_of("/".join(end))) for end in (parts, parts[start:])]
             repeated = bool(_COUNTER.fullmatch(parts[-1])) and not (folder and below)
             return Match(agreeing, depth, unconfirmed=repeated and cameras == [True, False])
         return Match(found if is_distinctive(written) else [], depth, loose=True)
