@@ -76,6 +76,8 @@ class BaseExtractor:
     """Raise it when the output changes, so that old caches are not used."""
     neural: ClassVar[bool] = False
     """It runs a network, so its output depends on the precision."""
+    mirrorable: ClassVar[bool] = True
+    """Its `mirror` is exact. Otherwise no stream of the model is mirrored in training."""
 
     def files(self, video: Path) -> Sequence[Path]:
         """Every other file that it reads for this video, so that a change renews the cache."""

@@ -8,8 +8,9 @@ work on the meta device. Every tensor that a module needs is a parameter or a pe
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -60,6 +61,14 @@ class Encoder(Pretrainable, ABC):
 
     def __init__(self, shape: ClipShape) -> None:
         super().__init__()
+
+    @classmethod
+    def options_from(cls, source: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The options that these weights need, found without downloading the weights themselves.
+
+        They fill in what the recipe has not `given`, and a recipe that differs is refused.
+        """
+        return {}
 
     @abstractmethod
     def forward(self, clip: Tensor) -> Tensor:
@@ -168,6 +177,20 @@ class Loss(nn.Module, ABC):
     def statistics(self) -> dict[str, float]:
         """Figures about the last step, for the training history."""
         return {}
+
+
+class Augmenter(ABC):
+    """Varies a training window, after mirroring and zoom. It is picklable."""
+
+    @abstractmethod
+    def __call__(
+        self, clips: Mapping[str, np.ndarray], random: np.random.Generator
+    ) -> Mapping[str, np.ndarray]:
+        """New arrays, of the same shape and type, for whichever streams it changes.
+
+        It gets every stream that is not frozen; pictures are uint8 [T, H, W, c]. All its chances
+        come from `random`, so that a run can be repeated.
+        """
 
 
 class QueryInitialiser(ABC):

@@ -15,8 +15,9 @@ NO_WEIGHTS = "no weights"
 def command(kind: str | None, as_json: bool) -> None:
     """List the models, streams, losses and other components.
 
-    KIND is one of: models, streams, encoders, fusions, heads, losses, queries, ethograms,
-    detectors, readers, boxes, writers, commands. Beside each model stands where its weights are.
+    KIND is one of: models, streams, encoders, fusions, heads, losses, augmentations, queries,
+    ethograms, detectors, readers, boxes, writers, commands. Beside each model stands where its
+    weights are.
     """
     owner = catalogue.namespace()
     kinds = [kind] if kind else list(registry.KINDS)

@@ -2,24 +2,53 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from apezoo import registry
 from apezoo.config.options import Fraction, NonNegative, Positive
-from apezoo.config.spec import ModelSpec, Part
+from apezoo.config.spec import ModelSpec, Part, StreamSpec
 from apezoo.config.validation import Strict
 from apezoo.errors import did_you_mean
 
 RANDOM = "random"
 # The training settings that belong to a machine, and not to an experiment.
-MACHINE_SETTINGS = {"device", "precision", "workers"}
+MACHINE_SETTINGS = {"device", "precision", "workers", "curves"}
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
+Curves = Literal["tensorboard", "wandb", "mlflow", "clearml", "neptune", "dvclive", "aim", "local"]
 
 
 class Augmentation(Strict):
+    """Any other key names a component of the kind `augmentations`, and holds its options."""
+
+    model_config = ConfigDict(extra="allow")
+
     mirror: bool = True
-    """Mirror half of the training windows."""
+    """Mirror half of the training windows, if every stream can be mirrored."""
     zoom: Annotated[float, Field(ge=0, le=0.9)] = 0.1
     """Cut a random part of each crop, smaller by up to this share of its side."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _others_are_components(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key, value in given.items():
+            if key not in cls.model_fields and not isinstance(value, dict | None):
+                names = [each.name for each in registry.components("augmentations")]
+                if key in names:
+                    raise ValueError(f"give the options of '{key}' as a mapping, or {{}} for none.")
+                hint = did_you_mean(str(key), [*cls.model_fields, *names])
+                raise ValueError(f"there is no option '{str(key)[:60]}'; {hint}")
+        return {k: v for k, v in given.items() if v is not None or k in cls.model_fields}
+
+    @property
+    def parts(self) -> list[Part]:
+        named = (self.model_extra or {}).items()
+        return [Part(**{**options, "type": name}) for name, options in named]
+
+    def resolved(self) -> Self:
+        parts = (part.resolved("augmentations") for part in self.parts)
+        return self.model_copy(update={part.type: part.options for part in parts})
 
 
 class Training(Strict):
@@ -57,7 +86,15 @@ class Training(Strict):
     """auto takes bf16 only on hardware that has it."""
     workers: Annotated[int, Field(ge=0, le=256)] | None = None
     """Loader processes: by default none on a CPU, and up to 8 beside a GPU."""
+    curves: dict[Curves, dict[str, Any] | None] = {"tensorboard": {}}
+    """MMEngine's back ends that get each epoch's figures, by name with their options: tensorboard,
+    wandb, mlflow, clearml, neptune, dvclive, aim or local. null turns one off."""
     augment: Augmentation = Augmentation()
+
+    @field_validator("curves")
+    @classmethod
+    def _tensorboard_too(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"tensorboard": {}} | given
 
 
 class Recipe(ModelSpec):
@@ -111,13 +148,24 @@ class Recipe(ModelSpec):
 
     def resolved(self, *, saved: bool = False) -> "Recipe":
         terms = [term.resolved("losses") for term in self.loss_terms]
+        streams = {name: self._fitted(name) for name in self.streams}
+        spec = self.spec.model_copy(update={"streams": streams})
         return self.model_copy(
             update={
-                **dict(super().resolved(saved=saved)),
+                **dict(spec.resolved(saved=saved)),
+                "train": self.train.model_copy(update={"augment": self.train.augment.resolved()}),
                 "queries": self.queries and self.queries.resolved("queries"),
                 "losses": {term.type: term.model_dump(exclude={"type"}) for term in terms},
             }
         )
+
+    def _fitted(self, name: str) -> StreamSpec:
+        """The stream, with its checkpoint's options wherever the recipe gives none."""
+        stream, encoder = self.streams[name], self.streams[name].encoder
+        if name not in self.pretrained or self.start_from:
+            return stream
+        options = encoder.options_from(self.pretrained[name]) | encoder.options
+        return stream.model_copy(update={"encoder": Part(type=encoder.type, **options)})
 
     @property
     def spec(self) -> ModelSpec:

@@ -1,6 +1,7 @@
 """A model's architecture: the part of a recipe that is saved with the weights."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -9,9 +10,20 @@ from apezoo import registry
 from apezoo.config.options import GridShape
 from apezoo.config.sampling import Sampling, Side
 from apezoo.config.validation import Strict, options_model, validate
+from apezoo.errors import WeightsError
 
 MAX_WINDOW_PIXELS = 64 * 512**2
 StreamName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,31}$")]
+
+
+@contextmanager
+def offering_random() -> Iterator[None]:
+    try:
+        yield
+    except WeightsError as error:
+        raise WeightsError(
+            f"{str(error).rstrip('.')} (to start from nothing, --set weights=random)."
+        ) from error
 
 
 class Part(Strict):
@@ -36,6 +48,12 @@ class Part(Strict):
         model = options_model(component.load())
         options = validate(model, self.options, f"the {component}", saved=saved)
         return self.model_copy(update=dict(options))
+
+    def options_from(self, source: str) -> dict[str, Any]:
+        """Of an encoder: the options that these pretrained weights settle."""
+        encoder = registry.find("encoders", self.type).load()
+        with offering_random():
+            return dict(encoder.options_from(source, self.options))
 
     def build(self, kind: str, *arguments: object) -> Any:
         return registry.find(kind, self.type).load()(*arguments, **self.options)

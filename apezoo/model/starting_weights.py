@@ -1,9 +1,12 @@
 """Giving a recogniser its starting weights: pretrained parts, queries, or another model's."""
 
+from contextlib import nullcontext
+
 import torch
 
 from apezoo import registry
 from apezoo.config.recipe import Recipe
+from apezoo.config.spec import Part, offering_random
 from apezoo.errors import ConfigError, WeightsError, some
 from apezoo.ethogram import Ethogram
 from apezoo.interfaces import Labels, Pretrainable
@@ -11,18 +14,27 @@ from apezoo.model.recogniser import Recogniser
 
 
 def load_pretrained(recogniser: Recogniser, recipe: Recipe) -> None:
+    for name, source in recipe.pretrained.items():
+        if name in recipe.streams:
+            _require_fit(name, recipe.streams[name].encoder, source)
     for part, source in recipe.pretrained.items():
         module: Pretrainable = (
             recogniser.head if part == "head" else recogniser.stream(part).encoder
         )
-        try:
+        with nullcontext() if recipe.zero_shot else offering_random():
             module.load_pretrained(source)
-        except WeightsError as error:
-            if recipe.zero_shot:
-                raise
-            raise WeightsError(
-                f"{str(error).rstrip('.')} (to start from nothing, --set weights=random)."
-            ) from error
+
+
+def _require_fit(stream: str, encoder: Part, source: str) -> None:
+    """From the checkpoint's description alone, so before any weights are downloaded."""
+    options = encoder.options | encoder.options_from(source)
+    needed = Part(type=encoder.type, **options).resolved("encoders").options
+    if misfits := [name for name, value in needed.items() if value != encoder.options[name]]:
+        theirs = ", ".join(f"{name} {str(needed[name])[:80]}" for name in misfits)
+        raise WeightsError(
+            f"'{source}' has {theirs}, unlike the encoder of the stream '{stream}'; leave "
+            f"{some(misfits)} out of the recipe, or choose other weights."
+        )
 
 
 def initialise_queries(recogniser: Recogniser, recipe: Recipe, ethogram: Ethogram) -> list[str]:

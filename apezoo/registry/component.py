@@ -17,6 +17,7 @@ KINDS = {
     "fusions": "fusion",
     "heads": "head",
     "losses": "loss",
+    "augmentations": "augmentation",
     "queries": "query initialiser",
     "ethograms": "ethogram",
     "detectors": "detector",

@@ -43,7 +43,7 @@ class Inputs:
         self._borrowed: set[str] = set()
 
     def of(self, footage: Footage, *, mirror: bool) -> Job:
-        sides = (False, True) if mirror else (False,)
+        sides = (False, True) if mirror and can_mirror(self.extractors) else (False,)
         frozen = self.recogniser.frozen
         return Job(
             footage,
@@ -152,6 +152,10 @@ class Inputs:
                 f"The inputs need {needed / 1e9:.1f} GB in {cache_dir()}, which has "
                 f"{free / 1e9:.1f} GB free; set APEZOO_CACHE to a folder on a larger disk."
             )
+
+
+def can_mirror(extractors: Extractors) -> bool:
+    return all(extractor.mirrorable for extractor, _ in extractors.values())
 
 
 def input_bytes(

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 
 from apezoo.config.recipe import Augmentation
+from apezoo.errors import ConfigError
 from apezoo.extraction import Extractor
-from apezoo.interfaces import ClassCounts
+from apezoo.interfaces import Augmenter, ClassCounts
 from apezoo.model.recogniser import GRID
 from apezoo.samples import array_cache
-from apezoo.samples.input_cache import Job
+from apezoo.samples.input_cache import Job, can_mirror
 from apezoo.samples.labelled_windows import Footage
 from apezoo.video.crop_plan import Extractors
 
@@ -51,6 +52,14 @@ class WindowDataset(torch.utils.data.Dataset):
         self.jobs = jobs
         self.extractors = extractors
         self.augment = augment
+        self.augmenters: list[Augmenter] = [
+            part.build("augmentations") for part in (augment.parts if augment else ())
+        ]
+        if self.augmenters and jobs and not jobs[0].crops:
+            raise ConfigError(
+                "Every stream is frozen, so its features are cached and only mirroring can vary "
+                "them; unfreeze a stream, or take the others out of train.augment."
+            )
         self.places = [(job, n) for job in jobs for n in range(len(job.footage.windows))]
         self.targets = targets_of([job.footage for job in jobs], labels)
 
@@ -60,11 +69,12 @@ class WindowDataset(torch.utils.data.Dataset):
     def __getitem__(self, key: int | Draw) -> dict[str, Tensor | dict[str, Tensor]]:
         index = key.window if isinstance(key, Draw) else key
         job, window = self.places[index]
-        mirrored, kept, corner = False, 1.0, np.zeros(2)
+        mirrored, kept, corner, random = False, 1.0, np.zeros(2), None
         if isinstance(key, Draw) and self.augment:
             # Drawn once, so that every stream shows the same view.
-            flip, zoom, *place = np.random.default_rng(key.seed).random(4)
-            mirrored = self.augment.mirror and bool(flip < 0.5)
+            random = np.random.default_rng(key.seed)
+            flip, zoom, *place = random.random(4)
+            mirrored = self.augment.mirror and can_mirror(self.extractors) and bool(flip < 0.5)
             # Cached features cannot be zoomed, so then no stream is.
             kept = 1.0 if job.features else 1 - self.augment.zoom * zoom
             corner = np.array(place) * (1 - kept)
@@ -86,7 +96,10 @@ class WindowDataset(torch.utils.data.Dataset):
             else:
                 clip = np.asarray(stored[rows])
             inputs[name] = extractor.mirror(clip) if mirrored else clip
+        if random is not None:
+            for augmenter in self.augmenters:
+                inputs |= augmenter({name: inputs[name] for name in job.crops}, random)
         return {
-            "inputs": {name: torch.from_numpy(array) for name, array in inputs.items()},
+            "inputs": {name: torch.from_numpy(np.ascontiguousarray(x)) for name, x in inputs.items()},
             "target": torch.from_numpy(self.targets[index]),
         }

@@ -42,7 +42,7 @@ def finish(plan: Plan, prepared: Prepared, record: "TrainingHistory", folder: Ru
             "status": "trained",
             "data": plan.annotations.source,
             "losses": plan.recipe.losses,
-            "train": plan.recipe.train.model_dump(),
+            "train": plan.recipe.train.model_dump(exclude={"curves"}),
             "best_epoch": record.best_epoch,
             "trained_classifier": prepared.objective.trains_classifier,
             "class_shares": samples.mean(0).tolist(),

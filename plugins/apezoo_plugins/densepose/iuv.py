@@ -21,6 +21,8 @@ Body = Callable[[np.ndarray, np.ndarray], np.ndarray]
 class IuvExtractor(Extractor):
     """Channels: the part index I, 0 to 24, then U and V on that part, 0 to 255."""
 
+    mirrorable = False
+
     def bodies(self, frame: Frame, boxes: Sequence[Box], compute: Compute) -> Sequence[Body]:
         """The map of each box. The boxes are distinct, not empty, and inside the frame."""
         raise NotImplementedError
