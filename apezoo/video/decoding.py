@@ -100,6 +100,11 @@ def has_sound(path: Path) -> bool:
     return False
 
 
+def tags_of(path: Path) -> dict[str, str]:
+    with _opened(path) as (container, _):
+        return dict(container.metadata)
+
+
 def _unreadable(path: Path, error: Exception) -> str:
     if isinstance(error, PermissionError):
         return f"{path.name} may not be read; check its permissions."
