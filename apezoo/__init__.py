@@ -12,7 +12,16 @@ if TYPE_CHECKING:
     from apezoo.ethogram import Behaviour, Ethogram
     from apezoo.extraction import Extractor, Frame, Span, WindowExtractor
     from apezoo.flow import optical_flow
-    from apezoo.interfaces import Augmenter, Encoder, Fusion, Head, Loss, Output, QueryInitialiser, Stream
+    from apezoo.interfaces import (
+        Augmenter,
+        Encoder,
+        Fusion,
+        Head,
+        Loss,
+        Output,
+        QueryInitialiser,
+        Stream,
+    )
     from apezoo.jobs.evaluate import evaluate
     from apezoo.jobs.predict import predict
     from apezoo.labels.annotations import Annotations

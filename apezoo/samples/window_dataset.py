@@ -100,6 +100,8 @@ class WindowDataset(torch.utils.data.Dataset):
             for augmenter in self.augmenters:
                 inputs |= augmenter({name: inputs[name] for name in job.crops}, random)
         return {
-            "inputs": {name: torch.from_numpy(np.ascontiguousarray(x)) for name, x in inputs.items()},
+            "inputs": {
+                name: torch.from_numpy(np.ascontiguousarray(x)) for name, x in inputs.items()
+            },
             "target": torch.from_numpy(self.targets[index]),
         }

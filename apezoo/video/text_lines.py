@@ -27,7 +27,11 @@ class _Networks:
         self.finder = open_session(folder / "PP-OCRv6_det_small.onnx")
         self.reader = open_session(folder / "PP-OCRv6_rec_small.onnx")
         listed = self.reader.get_modelmeta().custom_metadata_map["character"]
-        self.characters = ["", *listed.split("\n")[: self.reader.get_outputs()[0].shape[2] - 2], " "]
+        self.characters = [
+            "",
+            *listed.split("\n")[: self.reader.get_outputs()[0].shape[2] - 2],
+            " ",
+        ]
 
 
 _networks = cache(_Networks)
@@ -61,7 +65,9 @@ def long_lines(strip: np.ndarray) -> list[Box]:
         if right - left >= SHORTEST_LINE * high >= SHORTEST_LINE * height / 24:
             # Wide margins take in an AM or PM that the finder missed.
             rise = round(0.7 * high)
-            boxes.append((max(left - 2 * high, 0), max(top - rise, 0), right + 5 * high, bottom + rise))
+            boxes.append(
+                (max(left - 2 * high, 0), max(top - rise, 0), right + 5 * high, bottom + rise)
+            )
     return boxes
 
 
