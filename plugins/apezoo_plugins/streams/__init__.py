@@ -1,4 +1,4 @@
-"""The built-in streams."""
+"""The built-in streams, and their augmentations."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,12 @@ def apezoo_components() -> Iterator[Component]:
         "apezoo_plugins.densepose.stream:DensePoseStream",
         "Body parts and surface coordinates (IUV) from DensePose-chimp",
         licences={"DensePose-chimp": "cc-by-sa-3.0"},
+    )
+    yield Component(
+        "augmentations",
+        "erase",
+        "apezoo_plugins.augmentations.erase:Erase",
+        "Hide a part of the crop, as foliage does",
     )
     yield Component("streams", "rgb", f"{__name__}.rgb:RgbStream", "The frames as they are")
     yield Component("streams", "flow", f"{__name__}.flow:FlowStream", "Dual TV-L1 optical flow")
