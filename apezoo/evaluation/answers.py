@@ -1,7 +1,7 @@
 """Running a recogniser over labelled windows. Under torchrun each is scored by one process."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,11 @@ from torch.utils.data import DataLoader
 
 from apezoo.console import progress
 from apezoo.evaluation.scored import Scored
+from apezoo.interfaces import Labels
 from apezoo.model import processes
 from apezoo.model.recogniser import Recogniser
 from apezoo.samples.labelled_windows import Footage
+from apezoo.samples.sample_layout import Layout, means
 from apezoo.samples.window_dataset import WindowDataset
 
 
@@ -64,30 +66,28 @@ def fill_gallery(recogniser: Recogniser, training: WindowDataset) -> None:
 
 
 def sample_starts(footages: Sequence[Footage]) -> np.ndarray:
-    """Each sample's first window. A clip labelled whole is one sample; otherwise each window is."""
-    sizes: list[int] = []
-    for footage in footages:
-        for item, windows in groupby(footage.items):
-            count = len(list(windows))
-            sizes += [count] if item.seconds is None and item.frames is None else [1] * count
-    return np.cumsum([0, *sizes[:-1]])
+    """Each sample's first window."""
+    return Layout.of(footages).firsts
 
 
 def score(
     recogniser: Recogniser, windows: WindowDataset, *, trained_classifier: bool = True
 ) -> Scored:
-    footages = [job.footage for job in windows.jobs]
-    starts = sample_starts(footages)
-    sizes = np.diff(starts, append=len(windows))[:, None]
-    means = Answers(*(np.add.reduceat(x, starts) / sizes for x in answer_all(recogniser, windows)))
-    videos = np.repeat(np.arange(len(footages)), [len(footage.windows) for footage in footages])
+    layout = Layout.of([job.footage for job in windows.jobs])
+    answers = answer_all(recogniser, windows)
+    scored = by_sample(recogniser.labels, layout, windows.targets, answers.scores)
     two_answers = recogniser.head.has_gallery and trained_classifier
-    return Scored(
-        labels=recogniser.labels.names,
-        multi_label=recogniser.labels.multi_label,
-        targets=windows.targets[starts],
-        scores=means.scores,
-        videos=videos[starts],
-        embeddings=means.embeddings,
-        logit_scores=means.logit_scores if two_answers else None,
+    return replace(
+        scored,
+        embeddings=means(answers.embeddings, layout.sample),
+        logit_scores=layout.pooled(answers.logit_scores) if two_answers else None,
     )
+
+
+def by_sample(labels: Labels, layout: Layout, targets: np.ndarray, scores: np.ndarray) -> Scored:
+    """From each window's targets and scores. The scores stand in for embeddings."""
+    pooled, firsts = layout.pooled(scores), layout.firsts
+    if not labels.multi_label:
+        pooled = pooled / pooled.sum(1, keepdims=True)
+    videos = layout.video[firsts]
+    return Scored(labels.names, labels.multi_label, targets[firsts], pooled, videos, pooled)

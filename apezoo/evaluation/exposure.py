@@ -1,13 +1,13 @@
 """Whether evaluated footage, or its cameras, were seen in training.
 
-A model keeps content hashes of its training videos and no camera names, since cameras are often
-named after coordinates. So a camera counts as seen when the data lists a training video under it.
+A model keeps content hashes of its training videos, and neither their pictures nor their cameras'
+names, which are often coordinates. So cameras are compared where the data holds those videos too.
 """
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from apezoo.labels.annotations import Annotations
+from apezoo.labels.annotations import Annotations, Video
 from apezoo.samples.labelled_windows import Footage
 from apezoo.storage import fingerprint
 
@@ -18,43 +18,62 @@ def video_hashes(footages: Iterable[Footage]) -> list[str]:
     return sorted({footage.content[:HASH_LENGTH] for footage in footages})
 
 
-def exposure(
-    annotations: Annotations, scored: Sequence[Footage], trained_on: Collection[str]
-) -> dict[str, Any]:
+def trained_videos(annotations: Annotations, trained_on: Collection[str]) -> dict[str, str]:
+    """The hash of each of the data's videos that a model was trained on, by name."""
     known = set(trained_on)
-    seen_videos = [
-        video
+    hashes = {
+        video.name: fingerprint(video.path)[:HASH_LENGTH]
         for video in annotations.videos.values()
-        if known and video.path and fingerprint(video.path)[:HASH_LENGTH] in known
-    ]
-    seen_names = {video.name for video in seen_videos}
-    groups = {footage.video.group for footage in scored}
-    repeated = sum(footage.video.name in seen_names for footage in scored)
-    seen = len((groups - {None}) & {video.group for video in seen_videos})
-    if not known:
+        if known and video.path
+    }
+    return {name: content for name, content in hashes.items() if content in known}
+
+
+def cameras_to_resample(scored: Sequence[Video], trained: Iterable[Video]) -> list[str]:
+    """Each video's scene; or its group, where scenes were not what was held out."""
+    scenes = {video.scene for video in scored}
+    held_out = len(scenes) > 1 and not scenes & {video.scene for video in trained}
+    return [(video.scene if held_out else video.group) or video.name for video in scored]
+
+
+def exposure(scored: Sequence[Video], trained: Sequence[Video], absent: int) -> dict[str, Any]:
+    """`trained` are the model's training videos in this data, and `absent` counts its others."""
+    repeated = len({video.name for video in scored} & {video.name for video in trained})
+    cameras = {video.name: video.group or video.scene or video.name for video in scored}
+    count = len(set(cameras.values()))
+    groups = {video.group for video in trained} - {None}
+    scenes = {video.scene for video in trained} - {None}
+    known = [video for video in scored if video.group in groups or video.scene in scenes]
+    seen: int | None = len({cameras[video.name] for video in known})
+    these = "this camera" if count == 1 else f"these {count} cameras"
+    if not trained and not absent:
         summary = "The model was trained on no labelled footage, so every camera is new to it."
     elif repeated:
         summary = f"{repeated} of these {len(scored)} videos were trained on; scores are inflated."
-    elif None in groups:
-        summary = (
-            "The data names no cameras, so these may have been seen in training; a `group` column "
-            "would tell."
-        )
-    elif not seen_videos:
-        summary = (
-            "None of the model's training videos is in this data; whether its cameras were the "
-            "same cannot be told."
-        )
-    elif len(groups) == 1:
-        summary = f"This camera (group) was {'' if seen else 'not '}seen in training."
     elif seen:
-        summary = f"{seen} of these {len(groups)} cameras (groups) were seen in training."
+        how = "" if all(video.group in groups for video in known) else ", as the pictures show"
+        which = "This camera was" if count == 1 else f"{seen} of {these} were"
+        summary = f"{which} seen in training{how}, so a new camera may score lower."
+    elif absent:
+        seen, some = None, "Some" if trained else "All"
+        summary = (
+            f"{some} of the model's training videos are absent from this data, so whether it has "
+            f"seen {these} cannot be told."
+        )
+    elif all(video.view for video in scored):
+        which = "This camera was not" if count == 1 else f"None of {these} was"
+        summary = f"{which} seen in training, and the pictures agree."
+    elif all(video.group for video in scored):
+        summary = f"The labels keep {these} out of training; the pictures show too little to check."
     else:
-        summary = f"None of these {len(groups)} cameras (groups) was seen in training."
-    told = not known or (None not in groups and bool(seen_videos))
+        seen = None
+        summary = (
+            "The data names no cameras and the pictures show too little to tell, so the model may "
+            "know these cameras; add a camera column."
+        )
     return {
-        "groups": len(groups - {None}),
-        "seen_in_training": seen if told else None,
+        "groups": count,
+        "seen_in_training": seen,
         "videos_trained_on": repeated,
         "summary": summary,
     }

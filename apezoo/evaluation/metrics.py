@@ -7,7 +7,7 @@ import numpy as np
 
 from apezoo.errors import DataError, WeightsError
 from apezoo.evaluation import weighted
-from apezoo.evaluation.bootstrap import Statistic, bootstrap, widen_unanimous
+from apezoo.evaluation.intervals import Statistic, interval, jackknife
 from apezoo.evaluation.scored import Scored
 from apezoo.evaluation.summary import describe
 
@@ -53,12 +53,15 @@ def measure(
     _refuse_unmeasurable(scored)
     truth = scored.targets > 0.5
     video = np.unique(scored.videos, return_inverse=True)[1]
-    videos = int(video.max()) + 1
+    camera = video if scored.cameras is None else np.unique(scored.cameras, return_inverse=True)[1]
+    if not camera.any():
+        camera = video
+    videos, cameras = int(video.max()) + 1, int(camera.max()) + 1
     support = truth.sum(0)
     band = np.array(bands(train_shares, scored.multi_label))
     cuts = np.full(len(band), 0.5) if thresholds is None else np.asarray(thresholds, float)
-    scores = _choose_scores(scored, truth, video, band, cuts)
-    present = weighted.tally(truth, video)
+    scores = _choose_scores(scored, truth, camera, band, cuts)
+    present = weighted.tally(truth, camera)
 
     def statistic(weights: np.ndarray) -> np.ndarray:
         per_class = {each: each(weights) for each in {score.statistic for score in scores}}
@@ -66,7 +69,8 @@ def measure(
         return np.stack([_mean(score, per_class[score.statistic], samples) for score in scores])
 
     metrics: dict[str, Any] = {}
-    for score, value in zip(scores, statistic(np.ones((videos, 1)))[:, 0], strict=True):
+    values = statistic(np.ones((cameras, 1)))[:, 0]
+    for score, value in zip(scores, values, strict=True):
         _put(metrics, score.place, None if np.isnan(value) else float(value))
     metrics.setdefault("per_class", {})
     metrics |= {
@@ -76,17 +80,19 @@ def measure(
         "videos": videos,
         "left_out": [name for name, n in zip(scored.labels, support, strict=True) if not n],
         "intervals": {},
+        "resampled": {"cameras" if cameras < videos else "videos": cameras},
     }
     if scored.multi_label:
         metrics["thresholds"] = dict(zip(scored.labels, cuts.tolist(), strict=True))
     if intervals:
-        for score, bounds in zip(scores, bootstrap(statistic, videos, len(truth)), strict=True):
-            behind = len(np.unique(video[truth[:, score.classes].any(1)]))
-            # One video says nothing about how videos differ.
-            if behind > 1:
-                low, high = bounds.tolist()
-                pair = [low, high] if scored.multi_label else widen_unanimous(low, high, behind)
-                _put(metrics["intervals"], score.place, pair)
+        variances = jackknife(statistic, cameras, len(truth))
+        for score, value, variance in zip(scores, values, variances, strict=True):
+            behind = truth[:, score.classes].any(1)
+            counts = [len(np.unique(each[behind])) for each in (camera, video)]
+            # One camera says nothing about how cameras differ.
+            if counts[0] > 1:
+                bounds = interval(value, variance, counts[0], counts[1], int(behind.sum()))
+                _put(metrics["intervals"], score.place, bounds)
     return metrics
 
 
@@ -102,7 +108,7 @@ def _refuse_unmeasurable(scored: Scored) -> None:
 
 
 def _choose_scores(
-    scored: Scored, truth: np.ndarray, video: np.ndarray, band: np.ndarray, cuts: np.ndarray
+    scored: Scored, truth: np.ndarray, camera: np.ndarray, band: np.ndarray, cuts: np.ndarray
 ) -> list[Score]:
     index = np.arange(len(scored.labels))
     every = index >= 0
@@ -110,9 +116,9 @@ def _choose_scores(
     def overall(answers: np.ndarray, *under: str) -> list[Score]:
         if scored.multi_label:
             return [
-                Score((*under, "map"), weighted.average_precision(truth, answers, video), every)
+                Score((*under, "map"), weighted.average_precision(truth, answers, camera), every)
             ]
-        recall = weighted.recall(truth, answers.argmax(1)[:, None] == index, video)
+        recall = weighted.recall(truth, answers.argmax(1)[:, None] == index, camera)
         return [
             Score((*under, "top1"), recall, every, by_sample=True),
             Score((*under, "class_average"), recall, every),
@@ -123,7 +129,9 @@ def _choose_scores(
     names = ("head", "middle", "tail") if scored.multi_label else ("head", "tail")
     scores += [Score((name,), per_class, band == name) for name in names]
     if scored.multi_label:
-        scores.append(Score(("macro_f1",), weighted.f1(truth, scored.scores >= cuts, video), every))
+        scores.append(
+            Score(("macro_f1",), weighted.f1(truth, scored.scores >= cuts, camera), every)
+        )
     if scored.logit_scores is not None:
         scores += overall(scored.logit_scores, "logits")
     tested = np.flatnonzero(truth.any(0))

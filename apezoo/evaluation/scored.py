@@ -19,3 +19,5 @@ class Scored:
     """[N, E]"""
     logit_scores: np.ndarray | None = None
     """The classifier's answer, where the head answers by k-NN and a loss trained both."""
+    cameras: np.ndarray | None = None
+    """What intervals resample: a name or number for each sample, [N]. By default its video."""

@@ -5,6 +5,8 @@ from typing import Any
 
 from apezoo.errors import some
 
+# What `split` may be, beside a split's name and "all".
+CROSS_VALIDATION, UNSEEN = "cross-validation", "unseen"
 TITLES = {
     "top1": "Top-1 accuracy",
     "class_average": "Class average",
@@ -35,6 +37,10 @@ def _counted(number: int, plural: str) -> str:
 
 def _heading(metrics: Mapping[str, Any], unit: str) -> str:
     split = f"the {metrics['split']} split: " if metrics.get("split") else ""
+    if metrics.get("split") == CROSS_VALIDATION:
+        split = "all cameras, by cross-validation: "
+    elif metrics.get("split") in ("all", UNSEEN):
+        split = f"{metrics['split']} videos: "
     size = f"{_counted(metrics['samples'], unit)} from {_counted(metrics['videos'], 'videos')}"
     return f"Scores on {split}{size}."
 
@@ -90,8 +96,9 @@ def _remarks(metrics: Mapping[str, Any], unit: str) -> list[str | None]:
     remarks = []
     if metrics.get("intervals"):
         lone = set(metrics["per_class"]) - set(metrics["intervals"].get("per_class", {}))
-        exception = "; a class seen in only one video has none" if lone else ""
-        remarks.append(f"Brackets hold 95% intervals over videos{exception}.")
+        [(kind, count)] = metrics.get("resampled", {"videos": metrics["videos"]}).items()
+        exception = f"; a class seen in only one {kind[:-1]} has none" if lone else ""
+        remarks.append(f"Brackets hold 95% intervals over {_counted(count, kind)}{exception}.")
     if names := metrics["left_out"]:
         remarks.append(
             f"Left out of the averages, with no {unit} to score: {some(names, len(names))}."

@@ -1,13 +1,13 @@
-"""Per-class scores as functions of how often each video counts.
+"""Per-class scores as functions of how often each video, or each camera, counts.
 
 Each takes weights [V, R] and gives [C, R], with NaN for a class that has no samples. A column of
-ones gives the plain score, and a column of draws gives one bootstrap resample.
+ones gives the plain score, and any other gives a resample.
 """
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from apezoo.evaluation.bootstrap import Statistic
+from apezoo.evaluation.intervals import Statistic
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float = np.nan) -> np.ndarray:

@@ -5,14 +5,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from apezoo.console import say
 from apezoo.errors import ConfigError, DataError, some
+from apezoo.evaluation.exposure import trained_videos
+from apezoo.evaluation.summary import UNSEEN
 from apezoo.inference.found_box_metrics import rescore
 from apezoo.labels.annotations import SPLITS, Annotations, Split
 from apezoo.labels.label_files import DataSource, read_annotations, require_usable
-from apezoo.samples.preparation import cached_datasets, plan_windows, split_usable
+from apezoo.labels.scenes import mark_scenes, survey
+from apezoo.labels.splits import assign_splits
+from apezoo.samples.preparation import cached_datasets, plan_windows
 from apezoo.storage import write_json
 from apezoo.tracking.box_choice import choose_boxes
 from apezoo.tracking.sparse_search import DetectorSource
+from apezoo.zoo import sample_table
 from apezoo.zoo.assessment import assess, draw, training_shares
 from apezoo.zoo.load import load
 from apezoo.zoo.model import Model
@@ -28,7 +34,9 @@ def evaluate(
     detector: DetectorSource = None,
     **reading: Any,
 ) -> dict[str, Any]:
-    """Score a model on one split of labelled data, or on `all`. `out` gets metrics and plots.
+    """Score a model on one split of labelled data, or on `all`. `out` gets the files.
+
+    Where the data gives no split, `test` is all of it if the model has seen none of it.
 
     With `boxes` as "detect" or a file, the same samples are scored again on those boxes, and
     those metrics are under "detected".
@@ -42,9 +50,11 @@ def evaluate(
         raise ConfigError(f"{out} is a file; give a folder for the metrics and plots.")
     if out and (out / "model").exists():
         raise ConfigError(f"{out} holds a training run's own metrics; choose another folder.")
+    if out and (out / sample_table.FILE).exists() and not (out / "metrics.json").exists():
+        raise ConfigError(f"{out / sample_table.FILE} would be replaced; choose another folder.")
     model = model if isinstance(model, Model) else load(model)
     annotations = read_annotations(data, classes=model.ethogram, **reading)
-    annotations = _only_split(annotations, split)
+    annotations, split = _only_split(annotations, split, model.manifest.provenance.training_videos)
     _check_labels(annotations, model)
     planned, sampling = plan_windows(annotations, model.recogniser.spec.sampling, ["test"])
     if not (footages := planned["test"]):
@@ -65,25 +75,57 @@ def evaluate(
         metrics["detected"] = {"boxes": source, **found}
     if out is not None:
         write_json(out / "metrics.json", metrics)
+        thresholds = model.manifest.thresholds
+        sample_table.write_samples(out / sample_table.FILE, footages, scored, thresholds)
         draw(model, None, scored, metrics, out / "plots")
     return metrics
 
 
-def _only_split(annotations: Annotations, split: str) -> Annotations:
-    """The same data with the chosen videos, and no others, marked as the test split."""
+def _only_split(
+    annotations: Annotations, split: str, trained_on: list[str]
+) -> tuple[Annotations, str]:
+    """The same data with only the chosen videos marked as test, and what they are called."""
     annotations = replace(
         annotations,
         videos={name: replace(video) for name, video in annotations.videos.items()},
         problems=list(annotations.problems),
     )
     require_usable(annotations)
-    given = {video.split for video in annotations.videos.values()}
-    if split != "all" and given != {split}:
-        split_usable(annotations)
-    for video in annotations.videos.values():
-        chosen: Split = "test" if split in ("all", video.split) else "train"
+    videos = annotations.videos.values()
+    remarks = []
+    if split == "all" or {video.split for video in videos} == {split}:
+        mark_scenes(annotations, survey(annotations))
+    else:
+        remarks = assign_splits(annotations)
+        require_usable(annotations)
+        if split == "test" and not annotations.split_given:
+            split, remarks = _instead_of_test(annotations, trained_on) or (split, remarks)
+    for remark in remarks:
+        say(remark)
+    wanted = "test" if split == UNSEEN else split
+    for video in videos:
+        chosen: Split = "test" if wanted in ("all", video.split) else "train"
         video.split = chosen
-    return annotations
+    return annotations, split
+
+
+def _instead_of_test(
+    annotations: Annotations, trained_on: list[str]
+) -> tuple[str, list[str]] | None:
+    """A split that apezoo makes is of use only if it is the one that the model was trained on."""
+    trained = trained_videos(annotations, trained_on).keys()
+    videos = annotations.videos.values()
+    if not trained:
+        return "all", ["The model has seen none of these videos, so all of them are scored."]
+    if len(trained) == len(videos):
+        return "all", ["The model was trained on all these videos; its run has fair scores."]
+    if all(video.split != "test" for video in videos if video.name in trained) and all(
+        video.name in trained for video in videos if video.split == "train"
+    ):
+        return None
+    for video in videos:
+        video.split = "train" if video.name in trained else "test"
+    return UNSEEN, [f"The model was trained on {len(trained)} of these; the rest are scored."]
 
 
 def _check_labels(annotations: Annotations, model: Model) -> None:

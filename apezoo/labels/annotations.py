@@ -24,6 +24,10 @@ class Video:
     """A camera, site or individual. A group is never on both sides of a split."""
     split: Split | None = None
     tracks: dict[str, Track] = field(default_factory=dict)
+    view: str | None = None
+    """Shared by videos whose pictures show one place; None if they show too little to tell."""
+    scene: str | None = None
+    """Shared by videos that a camera's name, a view or a copy ties together."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +68,8 @@ class Annotations:
     """A public data set's name ("panaf500", "panaf20k") or "generated"; never a path."""
     split_remarks: list[str] | None = None
     """What `assign_splits` said; None until it has run."""
+    split_given: bool = False
+    """Whether `assign_splits` found the split in the labels or folders, rather than made it."""
 
     @property
     def labels(self) -> list[str]:

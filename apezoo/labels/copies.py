@@ -14,13 +14,13 @@ from apezoo.storage import fingerprint
 SAMPLE_BYTES = 1 << 16
 
 
-def copies(videos: Iterable[Video]) -> list[list[Video]]:
-    """Each set of two or more videos with the same content."""
+def copies(videos: Iterable[Video]) -> list[list[str]]:
+    """The names in each set of two or more videos with the same content."""
     sets = [sorted(videos, key=lambda video: video.name)]
     # Some cameras write every clip at one size, so a sample comes before the whole hash.
     for measure in (_size, _sample, fingerprint):
         sets = _divided(sets, measure)
-    return sets
+    return [[video.name for video in videos] for videos in sets]
 
 
 def _divided(sets: list[list[Video]], measure: Callable[[Path], Hashable]) -> list[list[Video]]:

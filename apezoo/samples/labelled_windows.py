@@ -55,6 +55,18 @@ class Footage:
         return CropPlan(self.info, self.windows, self.rate)
 
 
+def is_whole(item: Item) -> bool:
+    return item.seconds is None and item.frames is None
+
+
+def on_animals(footages: Iterable[Footage]) -> bool:
+    """Whether most labels of a behaviour are shown on an animal's box, given or found."""
+    shown = [(i, w.track) for f in footages for i, w in zip(f.items, f.windows, strict=True)]
+    acts = [(item, track) for item, track in shown if item.behaviours] or shown
+    boxed = {item for item, track in acts if track is not None}
+    return 2 * len(boxed) > len({item for item, _ in acts})
+
+
 def probe_videos(annotations: Annotations, splits: Sequence[Split]) -> dict[str, VideoInfo]:
     labelled = {item.video for item in annotations.items}
     videos = [v for v in annotations.videos.values() if v.split in splits and v.name in labelled]

@@ -7,7 +7,8 @@ from apezoo.config.sampling import Sampling
 from apezoo.console import say
 from apezoo.labels.annotations import Annotations, Split
 from apezoo.labels.label_files import require_usable
-from apezoo.labels.splits import assign_splits
+from apezoo.labels.scenes import survey
+from apezoo.labels.splits import Surveyor, assign_splits
 from apezoo.model import processes
 from apezoo.model.recogniser import Recogniser
 from apezoo.samples.input_cache import Inputs, Mapper
@@ -23,10 +24,10 @@ from apezoo.samples.window_dataset import WindowDataset
 Footages = Mapping[Split, list[Footage]]
 
 
-def split_usable(annotations: Annotations) -> None:
+def split_usable(annotations: Annotations, surveyor: Surveyor = survey) -> None:
     """Splitting can find faults of its own, so the data is checked before and after it."""
     require_usable(annotations)
-    for remark in assign_splits(annotations):
+    for remark in assign_splits(annotations, surveyor):
         say(remark)
     require_usable(annotations)
 

@@ -18,6 +18,8 @@ from apezoo.extraction import Compute
 from apezoo.labels.annotations import SPLITS, Annotations, Split
 from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.labels.label_files import DataSource, read_annotations
+from apezoo.labels.scenes import survey
+from apezoo.labels.splits import Surveyor
 from apezoo.model.objective import Objective
 from apezoo.model.recogniser import Recogniser
 from apezoo.model.starting_weights import initialise_queries, transfer
@@ -66,13 +68,16 @@ class Plan:
     sampling: Sampling
     """The recipe's, with its frame rate settled."""
 
-    def identity(self, settings: Mapping[str, Any]) -> str:
-        """Of this data under a recipe's settings, as a run's folder has them written down."""
-        train = {k: v for k, v in settings["train"].items() if k not in MACHINE_SETTINGS}
-        labelled = {
+    def __post_init__(self) -> None:
+        # Now, since finding the animals or the motion moves the windows' crops.
+        self._labelled = {
             split: [footage.labelled_key() for footage in footages]
             for split, footages in self.footages.items()
         }
+
+    def identity(self, settings: Mapping[str, Any]) -> str:
+        """Of this data under a recipe's settings, as a run's folder has them written down."""
+        train = {k: v for k, v in settings["train"].items() if k not in MACHINE_SETTINGS}
         # Named one by one, so that a field that training ignores cannot stop a resume.
         words = ("name", "species", "source", "licence", "multi_label")
         ethogram = {key: getattr(self.ethogram, key) for key in words}
@@ -80,16 +85,20 @@ class Plan:
             {"name": each.name, "descriptions": each.descriptions, "synonyms": each.synonyms}
             for each in self.ethogram
         ]
-        return digest({**settings, "train": train}, ethogram, labelled)
+        return digest({**settings, "train": train}, ethogram, self._labelled)
 
 
 def plan(
-    recipe: Recipe, data: DataSource, ethogram: EthogramSource | None, reading: dict[str, Any]
+    recipe: Recipe,
+    data: DataSource,
+    ethogram: EthogramSource | None,
+    reading: dict[str, Any],
+    surveyor: Surveyor = survey,
 ) -> Plan:
     if ethogram is None and recipe.ethogram != DEFAULT_ETHOGRAM:
         ethogram = recipe.ethogram
     annotations = read_annotations(data, ethogram=ethogram, **reading)
-    split_usable(annotations)
+    split_usable(annotations, surveyor)
     for problem in annotations.problems:
         say(problem.message)
     trained = {name for item in annotations.of_split("train") for name in item.behaviours}

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import yaml
 from filelock import FileLock, Timeout
@@ -14,6 +15,7 @@ from apezoo.errors import OutputError, some
 from apezoo.files.yaml_files import read_yaml
 from apezoo.storage import write_json, write_text
 from apezoo.training.plan import Plan
+from apezoo.zoo import sample_table
 
 
 class RunFolder:
@@ -21,6 +23,7 @@ class RunFolder:
         self.path = path
         self.model = path / "model"
         self.metrics = path / "metrics.json"
+        self.samples = path / sample_table.FILE
         self.history = path / "history.json"
         self.recipe = path / "recipe.yaml"
         self.plots = path / "plots"
@@ -48,11 +51,19 @@ class RunFolder:
             raise OutputError(
                 f"{self.path} holds a finished run; choose another folder, or add --overwrite."
             )
-        taken = [file.name for file in (self.recipe, self.history) if file.exists()]
+        taken = [file.name for file in (self.recipe, self.history, self.samples) if file.exists()]
         if taken and not self._identity.exists():
             raise OutputError(
                 f"{self.path} holds {some(taken)}, which would be replaced; choose another folder."
             )
+
+    @property
+    def released(self) -> bool:
+        """Whether the run was begun by a version that did not record its split."""
+        return self._identity.exists() and "split" not in self._record()
+
+    def _record(self) -> dict[str, Any]:
+        return json.loads(self._identity.read_bytes())
 
     def require_same(self, plan: Plan) -> None:
         if not (self.checkpoint.exists() or self.finished):
@@ -63,7 +74,7 @@ class RunFolder:
             each.model_dump(mode="json", exclude={"train": MACHINE_SETTINGS})
             for each in (validate(Recipe, written, str(self.recipe)).resolved(), plan.recipe)
         ]
-        identity = json.loads(self._identity.read_bytes()).get("identity")
+        identity = self._record().get("identity")
         if recipes[0] != recipes[1] or identity != plan.identity(written):
             raise OutputError(
                 f"The run in {self.path} had another recipe or other data; resume it with the "
@@ -77,7 +88,8 @@ class RunFolder:
             # Those metrics stay in that model's config.json.
             self.metrics.unlink()
         settings = plan.recipe.model_dump(mode="json")
-        write_json(self._identity, {"identity": plan.identity(settings)})
+        split = {name: video.split for name, video in sorted(plan.annotations.videos.items())}
+        write_json(self._identity, {"identity": plan.identity(settings), "split": split})
         write_text(self.recipe, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
 
     @contextmanager

@@ -24,6 +24,7 @@ from apezoo.video.crop_plan import CropPlan
 from apezoo.zoo.assessment import assess, draw
 from apezoo.zoo.build import describe
 from apezoo.zoo.model import Model
+from apezoo.zoo.sample_table import write_samples
 
 if TYPE_CHECKING:
     from apezoo.training.hooks import TrainingHistory
@@ -66,6 +67,8 @@ def finish(plan: Plan, prepared: Prepared, record: "TrainingHistory", folder: Ru
     if processes.rank() == 0:
         model.save(folder.model)
         write_json(folder.history, record.history)
+        footages = plan.footages[split]
+        write_samples(folder.samples, footages, scored, model.manifest.thresholds)
         write_json(folder.metrics, metrics)
         draw_run(model, training, shown, scored, record, folder.plots)
         # Saved again, as a plot that fails must not cost the weights.

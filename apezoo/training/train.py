@@ -8,10 +8,12 @@ from apezoo.config.recipe_files import Overrides, RecipeSource
 from apezoo.console import say
 from apezoo.extraction import Compute
 from apezoo.labels.label_files import DataSource
+from apezoo.labels.scenes import survey
 from apezoo.model import processes
 from apezoo.model.compute import choose_compute
 from apezoo.openmmlab import import_mmengine
 from apezoo.training.plan import Plan, plan, prepare, recipe_for
+from apezoo.training.released_runs import released_recipe, released_survey
 from apezoo.training.run_folder import RunFolder
 from apezoo.training.run_outputs import finish
 from apezoo.zoo.build import EthogramSource
@@ -34,12 +36,13 @@ def train(
 
     `overrides` are as `--set`: {"train.epochs": 10} or ["train.epochs=10"].
     """
-    settings = recipe_for(recipe, overrides)
-    compute = choose_compute(settings.train.device, settings.train.precision)
     folder = RunFolder(Path(out).expanduser())
+    released = resume and folder.released and (folder.checkpoint.exists() or folder.finished)
+    settings = recipe_for(released_recipe(recipe, folder.recipe) if released else recipe, overrides)
+    compute = choose_compute(settings.train.device, settings.train.precision)
     folder.check(resume=resume, overwrite=overwrite)
     with processes.joined(compute):
-        planned = plan(settings, data, ethogram, reading)
+        planned = plan(settings, data, ethogram, reading, released_survey if released else survey)
         with folder.locked() if processes.rank() == 0 else nullcontext():
             return _run(planned, compute, folder, resume)
 

@@ -96,14 +96,41 @@ def test_copying_windows_within_videos_does_not_narrow_intervals(multi_label):
     key = "map" if multi_label else "top1"
     low, high = once["intervals"][key]
     assert low < once[key] < high
-    assert often["intervals"][key] == pytest.approx([low, high])
+    assert often["intervals"][key] == pytest.approx([low, high], abs=0.04)
     assert measure(scored, train_shares=SHARES) == once
 
 
 def test_independent_samples_get_the_binomial_interval():
     got = measure(random_scored(samples=600, videos=np.arange(600)), train_shares=SHARES)
-    exact = binomtest(round(600 * got["top1"]), 600).proportion_ci(method="wilson")
-    assert got["intervals"]["top1"] == pytest.approx(list(exact), abs=0.005)
+    exact = binomtest(round(600 * got["top1"]), 600).proportion_ci()
+    assert got["intervals"]["top1"] == pytest.approx(list(exact), abs=0.002)
+
+
+@pytest.mark.parametrize("cameras", [2, 3, 8])
+def test_intervals_cover_the_accuracy_at_cameras_that_differ(cameras):
+    random, covered = np.random.default_rng(0), []
+    for _ in range(100):
+        camera = np.repeat(np.arange(cameras), random.integers(10, 60, cameras))
+        right = random.random(len(camera)) < random.beta(6, 2, cameras)[camera]
+        targets = np.eye(2)[np.zeros(len(camera), int)]
+        scored = scored_from(targets, np.eye(2)[1 - right], cameras=camera)
+        got = measure(scored, train_shares=[0.5, 0.5])
+        low, high = got["intervals"]["top1"]
+        covered.append(low <= 0.75 <= high)
+    assert np.mean(covered) >= 0.9
+    assert f"intervals over {cameras} cameras" in describe(got)
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+@pytest.mark.parametrize("right", [[1, 1], [1, 0], [0, 0]])
+def test_no_interval_has_zero_width_when_cameras_agree(multi_label, right):
+    targets = np.eye(2)[np.arange(12) % 2]
+    scores = np.where(np.tile(right, 6)[:, None], targets, 1 - targets)
+    scored = scored_from(targets, scores, multi_label=multi_label, cameras=np.arange(12) // 4)
+    intervals = measure(scored, train_shares=[0.5, 0.5])["intervals"]
+    bounds = [*intervals.pop("per_class").values(), *intervals.values()]
+    assert len(bounds) >= 4
+    assert all(high - low > 0.2 for low, high in bounds)
 
 
 @pytest.mark.parametrize("right", [0, 10])

@@ -6,9 +6,11 @@ import pytest
 import torch
 
 import apezoo
+from apezoo.evaluation.metrics import measure
 from apezoo.labels.label_files import read_annotations
 from apezoo.training import hooks
 from apezoo.video.decoding import probe
+from apezoo.zoo.sample_table import read_samples
 from support.tiny import tiny_recipe
 
 pytestmark = pytest.mark.usefixtures("no_plots")
@@ -58,6 +60,35 @@ def test_evaluation_says_when_footage_or_cameras_were_trained_on(tiny_run, clips
     for video in unnamed.videos.values():
         video.group = None
     assert "camera" in apezoo.evaluate(model, unnamed)["cameras"]["summary"]
+
+
+def test_a_run_lists_each_test_sample(tiny_run):
+    folder, model = tiny_run
+    keys, scored = read_samples(folder / "samples.csv")
+    assert list(keys["video"]) == [f"camera{c}/{n}.mp4" for c in (5, 6) for n in range(3)]
+    assert list(scored.cameras) == ["camera5"] * 3 + ["camera6"] * 3
+    assert scored.targets.argmax(1).tolist() == [0, 1, 2] * 2
+    again = measure(scored, train_shares=[1 / 3] * 3)
+    assert all(again[key] == model.metrics[key] for key in ("top1", "per_class", "samples"))
+
+
+@pytest.mark.parametrize(("cameras", "split", "samples"), [("56", "all", 6), ("056", "unseen", 6)])
+def test_labels_with_no_split_are_scored_wherever_they_are_new(
+    tiny_run, clips, tmp_path, cameras, split, samples
+):
+    rows = [row.split(",")[:2] for row in clips.read_text().splitlines()]
+    kept = [",".join(row) for row in rows if row[0] == "video" or row[0][6] in cameras]
+    (tmp_path / "new.csv").write_text("\n".join(kept))
+    metrics = apezoo.evaluate(tiny_run[1], tmp_path / "new.csv", videos=clips.parent)
+    assert (metrics["split"], metrics["samples"]) == (split, samples)
+    assert metrics["cameras"]["seen_in_training"] is None
+
+
+def test_a_run_that_crops_to_motion_resumes(clips, tmp_path):
+    settings = {"sampling.focus": "motion", "train.epochs": 1}
+    first = apezoo.train(tiny_recipe(), clips, tmp_path, overrides=settings)
+    again = apezoo.train(tiny_recipe(), clips, tmp_path, overrides=settings, resume=True)
+    assert same_weights(first, again)
 
 
 def test_the_best_validation_epoch_is_kept(clips, tmp_path, monkeypatch):
