@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from apezoo.errors import WeightsError
 from apezoo.ethogram import Ethogram
-from apezoo.extraction import AnyExtractor
+from apezoo.extraction import AnyExtractor, Compute
 
 
 class ClipShape(NamedTuple):
@@ -198,6 +198,8 @@ class QueryInitialiser(ABC):
 
     corpus_option: ClassVar[str] = ""
     """An option that names the user's own text, which counts towards the model's licence."""
+    compute = Compute()
+    """Where to run anything heavy; set from the recipe's `train` before it is called."""
 
     @abstractmethod
     def __call__(self, behaviours: Ethogram, dim: int) -> Tensor:

@@ -1,10 +1,13 @@
 """Every workaround that OpenMMLab's last releases need, each with its reason."""
 
 import pickle
+import pickletools
+import pkgutil
 import sys
 import time
 import types
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -24,12 +27,22 @@ INSTALL_MMACTION = "pip install --no-deps mmaction2==1.2.0 einops"
 
 
 def import_mmengine() -> None:
-    """It imports yapf, whose first import writes a cache that a second process may read half of."""
+    """Import it, and mend what newer Pythons break."""
     try:
+        # Its first import writes a cache that a second process may read half of.
         import_module("yapf")
     except (EOFError, pickle.UnpicklingError):
         time.sleep(1)
-    import_module("mmengine")
+    # Python 3.14 removed this, and mmengine and mmcv ask it whether mmcv is compiled.
+    vars(pkgutil).setdefault("find_loader", lambda name: getattr(find_spec(name), "loader", None))
+    # `_base_ = "mmdet::..."` finds the package through pkg_resources, which setuptools removed.
+    vars(import_module("mmengine.config.config")).update(
+        is_installed=lambda package: bool(find_spec(package)), get_installed_path=_package_folder
+    )
+
+
+def _package_folder(package: str) -> str:
+    return str(Path(import_module(package).__file__ or "").parent)
 
 
 @cache
@@ -79,7 +92,7 @@ def checkpoint_meta(path: Path) -> dict[str, Any]:
 def _load(path: Path) -> dict[str, Any]:
     """Without its log history, which `weights_only` would refuse."""
     try:
-        named = torch.serialization.get_unsafe_globals_in_checkpoint(path)
+        named = _named_in(path)
         # torch keeps one name for each allowed object, so each name needs a class of its own.
         stand_ins: list[Any] = [(type("Inert", (_Inert,), {}), name) for name in named]
         with torch.serialization.safe_globals(stand_ins):
@@ -88,6 +101,18 @@ def _load(path: Path) -> dict[str, Any]:
         raise WeightsError(
             f"{path} is not a readable checkpoint of plain tensors; download it again."
         ) from error
+
+
+def _named_in(path: Path) -> list[str]:
+    """The classes and functions that it names. Those that torch allows keep their meaning."""
+    if zipfile.is_zipfile(path):
+        return torch.serialization.get_unsafe_globals_in_checkpoint(path)
+    # The older format, which MMDetection publishes, has three small pickles before the content's.
+    with path.open("rb") as file:
+        steps = (step for _ in range(4) for step in pickletools.genops(file))
+        return list(
+            {str(name).replace(" ", ".") for code, name, _ in steps if code.name == "GLOBAL"}
+        )
 
 
 @contextmanager

@@ -53,7 +53,16 @@ if TYPE_CHECKING:
     from apezoo.results.model_description import ModelDescription
     from apezoo.results.video_result import VideoResult
     from apezoo.results.writer import Export
-    from apezoo.storage import atomic_path, cache_dir, digest, fingerprint, packaged, write_json
+    from apezoo.storage import (
+        atomic_path,
+        cache_dir,
+        digest,
+        fingerprint,
+        packaged,
+        recall,
+        remember,
+        write_json,
+    )
     from apezoo.tracking.box_files import FileBoxes, Unusable
     from apezoo.tracking.linking import DOUBTFUL_SHARE
     from apezoo.tracking.unlinked import Unlinked

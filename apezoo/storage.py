@@ -3,19 +3,27 @@
 import hashlib
 import json
 import os
+import platform
+import re
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+import psutil
 import xxhash
 
 from apezoo.errors import OutputError
 
 # Hashing a smaller file costs less than looking its hash up.
 REMEMBER_HASHES_ABOVE = 4 << 20
+CHECKSUM_BYTES = 16
+# Whether a writer on another machine is alive can be told only from its file's age.
+ABANDONED_AFTER_S = 24 * 3600
+_MACHINE = xxhash.xxh32_hexdigest(platform.node().encode(errors="replace"))
 
 
 def cache_dir(*parts: str) -> Path:
@@ -52,13 +60,42 @@ def fingerprint(path: Path) -> str:
     status = path.stat()
     stamp = digest(path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     memo = cache_dir("fingerprints", stamp[:2], stamp)
-    if status.st_size > REMEMBER_HASHES_ABOVE and memo.is_file():
-        return memo.read_text()
+    if status.st_size > REMEMBER_HASHES_ABOVE and (known := recall(memo)):
+        return known.decode()
     with path.open("rb") as file:
         value = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
     if status.st_size > REMEMBER_HASHES_ABOVE:
-        write_text(memo, value)
+        remember(memo, value.encode())
     return value
+
+
+def remember(path: Path, content: bytes) -> None:
+    """Keep these bytes in the cache with a checksum, unless it is full or read-only."""
+    with suppress(OutputError), atomic_path(path, durable=False) as scratch:
+        scratch.write_bytes(content + xxhash.xxh3_128_digest(content))
+
+
+def recall(path: Path) -> bytes | None:
+    """What `remember` kept there; None if it is missing or damaged."""
+    with suppress(OSError):
+        stored = path.read_bytes()
+        content, checksum = stored[:-CHECKSUM_BYTES], stored[-CHECKSUM_BYTES:]
+        if xxhash.xxh3_128_digest(content) == checksum:
+            return content
+    return None
+
+
+def clear_leftovers() -> None:
+    """Remove what killed runs left half written in the cache. Live runs' files stay."""
+    root = cache_dir()
+    for path in [*root.glob("*/.partial-*"), *root.glob("*/*/.partial-*")]:
+        with suppress(OSError):
+            if local := re.match(rf"\.partial-{_MACHINE}-(\d+)-", path.name):
+                abandoned = not psutil.pid_exists(int(local[1]))
+            else:
+                abandoned = time.time() - path.stat().st_mtime > ABANDONED_AFTER_S
+            if abandoned:
+                _remove(path)
 
 
 @contextmanager
@@ -67,7 +104,8 @@ def atomic_path(destination: Path, *, durable: bool = True) -> Iterator[Path]:
 
     `durable` flushes to disk first, so that a power cut cannot leave an empty file in use.
     """
-    scratch = destination.with_name(f".partial-{uuid.uuid4().hex[:12]}{destination.suffix}")
+    writer = f"{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex[:8]}"
+    scratch = destination.with_name(f".partial-{writer}{destination.suffix}")
     try:
         destination.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
@@ -83,10 +121,7 @@ def atomic_path(destination: Path, *, durable: bool = True) -> Iterator[Path]:
             "choose another folder, and run the command again."
         ) from error
     finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch, ignore_errors=True)
-        elif scratch.exists():
-            scratch.unlink()
+        _remove(scratch)
 
 
 def write_text(destination: Path, text: str) -> None:
@@ -97,6 +132,14 @@ def write_text(destination: Path, text: str) -> None:
 def write_json(destination: Path, value: object) -> None:
     """Write the file whole or not at all."""
     write_text(destination, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink()
 
 
 def _flush(path: Path) -> None:

@@ -7,4 +7,10 @@ fusion: {type: concat, grid: [null, 1, 1]}
 head: {type: lstm, hidden: 512}
 sampling: {protocol: two-stream, size: 224}
 losses: {focal: {}}
-train: {epochs: 100, batch_size: 32, optimiser: sgd, lr: 1.0e-4, schedule: constant}
+train:
+  epochs: 100
+  batch_size: 32
+  optimiser: sgd
+  lr: 1.0e-4
+  schedule: constant
+  augment: {mirror: false, zoom: 0}

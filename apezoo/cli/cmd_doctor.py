@@ -20,6 +20,7 @@ def command(as_json: bool) -> None:
     checks: dict[str, Callable[[], str]] = {
         "apezoo": lambda: f"{__version__} on Python {platform.python_version()}",
         "torch": _torch,
+        "gpu": _gpu,
         "video": _video,
         "opencv": _opencv,
         "flow": _flow,
@@ -47,13 +48,25 @@ def _torch() -> str:
     import torch
     import torchvision
 
-    from apezoo.model.compute import choose_compute
+    from apezoo.model.compute import choose_compute, run_kernels
 
     compute = choose_compute()
+    run_kernels(compute.device)
     return (
         f"{torch.__version__} with torchvision {torchvision.__version__}; {compute.device} in "
         f"{compute.precision}, {torch.get_num_threads()} threads"
     )
+
+
+def _gpu() -> str:
+    import torch
+
+    from apezoo.model.compute import choose_compute, unused_gpu
+
+    if fault := unused_gpu():
+        raise RuntimeError(fault)
+    devices = [choose_compute(f"cuda:{n}").device for n in range(torch.cuda.device_count())]
+    return ", ".join(map(torch.cuda.get_device_name, devices)) or "none; the CPU does the work"
 
 
 def _video() -> str:

@@ -85,7 +85,7 @@ class Training(Strict):
     precision: Precision = "auto"
     """auto takes bf16 only on hardware that has it."""
     workers: Annotated[int, Field(ge=0, le=256)] | None = None
-    """Loader processes: by default none on a CPU, and up to 8 beside a GPU."""
+    """Threads that make batches: by default none on a CPU, and up to 8 beside a GPU."""
     curves: dict[Curves, dict[str, Any] | None] = {"tensorboard": {}}
     """MMEngine's back ends that get each epoch's figures, by name with their options: tensorboard,
     wandb, mlflow, clearml, neptune, dvclive, aim or local. null turns one off."""

@@ -95,6 +95,14 @@ def _lead(level: Level, board: np.ndarray) -> None:
                 break
 
 
+def _unless_full(save: Callable[..., None]) -> Callable[..., None]:
+    def attempt(*arguments: object) -> None:
+        with suppress(OSError):
+            save(*arguments)
+
+    return attempt
+
+
 def _entry_point(digest: int) -> Callable[[Level, np.ndarray, bool], int]:
     """Numba's disk cache is keyed on one file and on closures, so close over all the sources.
 
@@ -112,6 +120,8 @@ def _entry_point(digest: int) -> Callable[[Level, np.ndarray, bool], int]:
 
     with suppress(RuntimeError):  # nowhere to write, as in a read-only container
         work.enable_caching()
+        # Numba raises if the disk is full, when the compiled code is already in hand.
+        work._cache.save_overload = _unless_full(work._cache.save_overload)
     return work
 
 

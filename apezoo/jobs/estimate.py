@@ -1,5 +1,6 @@
 """How much time and disk a run will take, from a short trial on this machine."""
 
+import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -8,11 +9,12 @@ from pathlib import Path
 import torch
 
 from apezoo.config.recipe import Recipe
-from apezoo.errors import WeightsError
+from apezoo.errors import ConfigError, WeightsError
 from apezoo.extraction import Compute
 from apezoo.labels import panaf_deposit
 from apezoo.labels.annotations import Split
 from apezoo.labels.ethogram_files import load_ethogram
+from apezoo.model.compute import is_out_of_memory
 from apezoo.model.recogniser import GRID
 from apezoo.samples.input_cache import input_bytes
 from apezoo.samples.labelled_windows import Footage
@@ -74,9 +76,22 @@ class Trial:
 
     def __init__(self, recipe: Recipe, compute: Compute) -> None:
         self.settings, self.compute = recipe.train, compute
-        self.model = model = assemble(recipe, load_ethogram(recipe.ethogram)).run_on(compute)
-        self.part = max(recipe.train.batch_size // recipe.train.accumulate, 1)
-        batch = min(model.batch_size, self.part)
+        self.processes = int(os.environ.get("WORLD_SIZE", 1))
+        self.part = max(recipe.train.batch_size // (recipe.train.accumulate * self.processes), 1)
+        try:
+            self.model = assemble(recipe, load_ethogram(recipe.ethogram)).run_on(compute)
+            # As few on a GPU as on a CPU: the point is to learn whether a whole step would fit.
+            self._measure(min(self.model.batch_size_on("cpu"), self.part))
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
+            raise ConfigError(
+                f"{compute.device} ran out of memory in a trial on a few windows; free some, or "
+                "choose another device with --set train.device=NAME."
+            ) from error
+
+    def _measure(self, batch: int) -> None:
+        model = self.model
         # BatchNorm may be unable to train on one window.
         model.train(batch > 1)
         inputs = model.example(batch)
@@ -113,7 +128,7 @@ class Trial:
         validated = work.windows["validation"] + training * model.head.has_gallery
         scored = validated * -(-settings.epochs // settings.validate_every) + everything
         # Scoring is the forward third of a training step.
-        fitting = self.step_s * (trained * settings.epochs + scored / 3)
+        fitting = self.step_s * (trained * settings.epochs + scored / 3) / self.processes
 
         kept = [name for name in model.streams if name not in model.frozen]
         cache = input_bytes(model, kept, everything, work.crops)
@@ -132,7 +147,8 @@ class Trial:
             f"  download  {_disk(work.download_bytes, panaf_deposit.default_folder())}",
             f"  extract   {extracting}; {_disk(cache, cache_dir())}",
             f"  train     {duration(fitting)}; {_disk(COPIES_ON_DISK * weights, out)}",
-            f"  memory    {_amount(memory)} a step; --set train.accumulate=N runs it in N parts",
+            f"  memory    {_amount(memory)} a step{' in each process' * (self.processes > 1)}; "
+            "--set train.accumulate=N runs it in N parts",
         ]
         if not work.download_bytes:
             del lines[1]

@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+from functools import cache
 
 import torch
 
@@ -9,6 +11,10 @@ from apezoo.errors import ConfigError
 from apezoo.extraction import Compute
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_REINSTALL = (
+    "pip install --force-reinstall torch torchvision --index-url "
+    "https://download.pytorch.org/whl/{build}"
+)
 
 
 def choose_compute(device: str | torch.device | None = "auto", precision: str = "auto") -> Compute:
@@ -41,7 +47,52 @@ def _device(asked: str) -> str:
     absent_gpu = asked.startswith("cuda") and int(asked[5:]) >= torch.cuda.device_count()
     if absent_gpu or (asked == "mps" and not torch.backends.mps.is_available()):
         raise ConfigError(f"This machine has no device {asked}; leave the device at auto.")
+    if asked.startswith("cuda"):
+        _require_kernels(asked)
     return asked
+
+
+def run_kernels(device: str) -> None:
+    """Torch lists a GPU even when its build has no code for it; only running some shows that."""
+    ones = torch.ones(1, 1, 2, 2, device=device)
+    torch.conv2d(ones + ones, ones).item()
+
+
+@cache
+def _require_kernels(device: str) -> None:
+    try:
+        run_kernels(device)
+    except RuntimeError as error:
+        cause = str(error).partition("\n")[0]
+        if "memory" in cause or "busy" in cause:
+            raise ConfigError(f"{device} is taken ({cause}); choose another device.") from error
+        # CUDA 13 dropped everything before Turing, such as the V100.
+        build = "cu126" if torch.cuda.get_device_capability(device) < (7, 5) else "cu130"
+        raise ConfigError(
+            f"This build of torch cannot run on the {torch.cuda.get_device_name(device)} "
+            f"({cause}); run `{_REINSTALL.format(build=build)}`, or choose the device cpu."
+        ) from error
+
+
+def unused_gpu() -> str | None:
+    """Why torch cannot use the NVIDIA driver that this machine has, with the cure."""
+    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    if torch.cuda.is_available() or hidden or not shutil.which("nvidia-smi"):
+        return None
+    if torch.version.cuda is None:
+        return (
+            "This machine has NVIDIA's driver, but this build of torch has no CUDA, as pip's has "
+            f"none on Windows; run `{_REINSTALL.format(build='cu130')}` (cu126 for a V100)."
+        )
+    return (
+        f"This machine has NVIDIA's driver, but torch, built for CUDA {torch.version.cuda}, finds "
+        f"no GPU; if it has one, update the driver or run `{_REINSTALL.format(build='cu126')}`."
+    )
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """On a CPU, torch raises a plain RuntimeError."""
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or "CPUAllocator" in str(error)
 
 
 def _fastest_precision(device: str) -> str:

@@ -36,6 +36,9 @@ def hub_folder(source: str, files: Sequence[str] = SAFE_FILES) -> Path:
 def published_file(url: str) -> Path:
     """A checkpoint that its authors publish at this address, downloaded once."""
     path = cache_dir("weights", PurePosixPath(urlsplit(url).path).name)
+    if path.is_file():
+        # With no lock, so that a read-only cache serves.
+        return path
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.is_file():

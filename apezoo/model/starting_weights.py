@@ -10,6 +10,7 @@ from apezoo.config.spec import Part, offering_random
 from apezoo.errors import ConfigError, WeightsError, some
 from apezoo.ethogram import Ethogram
 from apezoo.interfaces import Labels, Pretrainable
+from apezoo.model.compute import choose_compute
 from apezoo.model.recogniser import Recogniser
 
 
@@ -47,6 +48,7 @@ def initialise_queries(recogniser: Recogniser, recipe: Recipe, ethogram: Ethogra
             f"The head '{recipe.head.type}' has no queries; remove `queries` or change the head."
         )
     initialiser = recipe.queries.build("queries")
+    initialiser.compute = choose_compute(recipe.train.device, recipe.train.precision)
     # Whether its result was cached must not change the random numbers that training draws.
     with torch.random.fork_rng(devices=[]):
         values = initialiser(ethogram, queries.shape[1])

@@ -17,7 +17,7 @@ from apezoo.model.recogniser import Recogniser
 from apezoo.model.weights_key import weights_key
 from apezoo.samples import array_cache
 from apezoo.samples.labelled_windows import Footage
-from apezoo.storage import cache_dir, digest, free_bytes
+from apezoo.storage import cache_dir, clear_leftovers, digest, free_bytes
 from apezoo.video.crop_plan import Extractors, batches
 
 # How per-video jobs are run: `map` here, or on a cluster.
@@ -57,7 +57,12 @@ class Inputs:
 
     def fill(self, jobs: Sequence[Job], mapper: Mapper = map) -> int:
         """Make whatever is missing, and return how many videos needed work."""
-        missing = [job for job in map(_unfilled, jobs) if job.crops or job.features]
+        clear_leftovers()
+        checked = progress(map(_unfilled, jobs), "Checking the cache", total=len(jobs), leave=False)
+        missing = [job for job in checked if job.crops or job.features]
+        paths = {path for job in missing for path in (*job.crops.values(), *job.features.values())}
+        if damaged := sum(path.exists() for path in paths):
+            say(f"{damaged} of the cache's files were damaged, and are made again.")
         self._check_space(missing)
         for _ in progress(
             mapper(self.run, missing), "Extracting", total=len(missing), unit="video"
@@ -121,8 +126,9 @@ class Inputs:
         key = self._pixels_key(footage, name)
         own = self.extractors[name][0].arithmetic(self.recogniser.compute)
         # A cache filled on a GPU must serve a machine that could not fill it, but never unsaid.
-        for made_with in (own, "exact", *DTYPES, "cuda"):
-            if (path := array_cache.entry("crops", key, precision=made_with)).is_file():
+        for made_with in (own, "exact", *DTYPES):
+            path = array_cache.entry("crops", key, precision=made_with)
+            if path.is_file() and (made_with == own or array_cache.is_filled(path)):
                 if made_with != own and name not in self._borrowed:
                     self._borrowed.add(name)
                     say(f"Using cached {name} inputs made with {made_with} arithmetic, not {own}.")

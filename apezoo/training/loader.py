@@ -1,11 +1,14 @@
 """The order of training windows: a function of the seed and the epoch alone."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import torch
-from torch.utils.data import DataLoader, Sampler
+from torch.utils.data import DataLoader, Sampler, default_collate
 
 from apezoo.config.recipe import Training
 from apezoo.errors import ConfigError
@@ -45,17 +48,44 @@ class ShuffledBatches(Sampler[list[Draw]]):
             yield [Draw(int(index), int(seeds[index])) for index in batch]
 
 
+class ThreadedLoader(DataLoader):
+    """Makes batches ahead in threads, since copying and resizing need no lock of Python's.
+
+    Processes would run the user's script again wherever they are spawned, as on Windows.
+    """
+
+    def __init__(
+        self, windows: WindowDataset, batches: ShuffledBatches, threads: int, device: str
+    ) -> None:
+        super().__init__(windows, batch_sampler=batches)
+        self.batches, self.threads, self.device = batches, threads, device
+
+    def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
+        if not self.threads:
+            yield from map(self._batch, self.batches)
+            return
+        ahead: deque[Future] = deque()
+        with ThreadPoolExecutor(self.threads) as pool:
+            for draws in self.batches:
+                ahead.append(pool.submit(self._batch, draws))
+                if len(ahead) > self.threads:
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
+
+    def _batch(self, draws: list[Draw]) -> Any:
+        batch = default_collate([self.dataset[draw] for draw in draws])
+        if self.device.startswith("cuda"):
+            # A new thread's current GPU is the first, whichever this process trains on.
+            with torch.cuda.device(self.device):
+                batch["inputs"] = {name: x.pin_memory() for name, x in batch["inputs"].items()}
+        return batch
+
+
 def training_loader(windows: WindowDataset, settings: Training, compute: Compute) -> DataLoader:
-    on_gpu = compute.device != "cpu"
-    workers = settings.workers
-    if workers is None:
+    threads = settings.workers
+    if threads is None:
         local = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-        workers = min((os.cpu_count() or 1) // local, 8) if on_gpu else 0
-    return DataLoader(
-        windows,
-        batch_sampler=ShuffledBatches(len(windows), settings),
-        num_workers=workers,
-        persistent_workers=workers > 0,
-        pin_memory=compute.device.startswith("cuda"),
-        generator=torch.Generator(),
-    )
+        threads = min((os.cpu_count() or 1) // local, 8) if compute.device != "cpu" else 0
+    batches = ShuffledBatches(len(windows), settings)
+    return ThreadedLoader(windows, batches, threads, compute.device)

@@ -3,6 +3,7 @@
 import tempfile
 import uuid
 import warnings
+from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from apezoo.errors import ConfigError
 from apezoo.evaluation.answers import fill_gallery, score
 from apezoo.evaluation.metrics import measure
 from apezoo.model import processes
+from apezoo.model.compute import is_out_of_memory
+from apezoo.training import curves
 from apezoo.training.hooks import (
     Checkpoint,
     ChooseEpoch,
@@ -79,7 +82,11 @@ def fit(prepared: Prepared, settings: Training, checkpoint: Path) -> TrainingHis
         ChooseEpoch(record, settings, partial(_validate, prepared)),
         Checkpoint(record, checkpoint),
     ]
-    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+    sending: Any = nullcontext([])
+    if processes.rank() == 0:
+        sending = curves.opened(settings.curves, checkpoint.with_name("curves"))
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(), sending as back_ends:
+        hooks.append(curves.Curves(record, back_ends))
         # With train.accumulate, the schedule rightly moves on before the first optimiser step.
         warnings.filterwarnings("ignore", "Detected call of `scheduler.step")
         # Its successor is missing from torch before 2.13.
@@ -102,7 +109,9 @@ def fit(prepared: Prepared, settings: Training, checkpoint: Path) -> TrainingHis
             runner.register_hook(hook, "VERY_LOW")
         try:
             runner.train()
-        except torch.OutOfMemoryError as error:
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
             raise ConfigError(
                 f"A batch does not fit in memory; --set train.accumulate={2 * settings.accumulate}."
             ) from error

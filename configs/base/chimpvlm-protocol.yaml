@@ -9,3 +9,4 @@ train:
   weight_decay: 0.01  # unstated for the vision models; AdamW's usual value
   warmup_epochs: 10
   schedule: cosine
+  augment: {mirror: false, zoom: 0}  # the paper reports none

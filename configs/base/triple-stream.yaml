@@ -15,3 +15,4 @@ train:
   lr: 1.0e-4
   momentum: 0.9
   schedule: constant
+  augment: {mirror: false, zoom: 0}  # the paper reports none

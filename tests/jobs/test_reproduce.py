@@ -3,15 +3,17 @@
 from functools import cache
 
 import pytest
+import torch
 import yaml
 from huggingface_hub import ModelCard
 
 import apezoo
 from apezoo.config.recipe_files import load_recipe
 from apezoo.errors import WeightsError
+from apezoo.extraction import Compute
 from apezoo.files import downloads
 from apezoo.jobs import reproduce
-from apezoo.jobs.estimate import Workload, duration
+from apezoo.jobs.estimate import Trial, Workload, duration
 from apezoo.jobs.generated import generate_panaf
 from apezoo.labels import panaf_deposit
 from apezoo.registry import discovery
@@ -20,7 +22,7 @@ from apezoo.zoo import catalogue
 from support.deposit import loopback_deposit, named_as_panaf
 from support.hub_server import loopback_hub
 from support.published import save_bert
-from support.tiny import tiny_recipe
+from support.tiny import TinyEncoder, tiny_recipe
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +176,27 @@ def test_a_dry_run_estimates_and_does_nothing(
     filled = sum(path.stat().st_size for path in (tmp_path / "cache").rglob("*.npy"))
     promised = int(estimate.partition("extract")[2].partition("; ")[2].split()[0])
     assert promised == pytest.approx(filled, rel=0.02)
+
+
+def test_the_trial_is_small_and_its_memory_is_that_of_one_process(monkeypatch):
+    recipe = load_recipe(tiny_recipe(), ["sampling.size=256", "train.batch_size=32"]).resolved()
+    batches, forward = [], TinyEncoder.forward
+    monkeypatch.setattr(
+        TinyEncoder, "forward", lambda e, x: batches.append(len(x)) or forward(e, x)
+    )
+    # As on a GPU, which scores many windows at once.
+    monkeypatch.setattr("apezoo.model.recogniser.Recogniser.batch_size", 28)
+    assert Trial(recipe, Compute()).part == 32
+    assert set(batches) == {4}
+    monkeypatch.setenv("WORLD_SIZE", "16")
+    assert Trial(recipe, Compute()).part == batches[-1] == 2
+
+
+def test_a_trial_that_runs_out_of_memory_says_so(cli, monkeypatch):
+    monkeypatch.setattr(TinyEncoder, "forward", lambda *_: torch.empty(1 << 60, dtype=torch.uint8))
+    result = cli("reproduce", "mini", "--dry-run")
+    assert result.exit_code == 2
+    assert "ran out of memory" in result.stderr
 
 
 def test_the_published_size_bounds_the_work():

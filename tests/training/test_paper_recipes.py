@@ -21,6 +21,11 @@ def footage(tmp_path_factory):
     return generate_panaf(folder, videos=(3, 3, 3), frames=24, size=(96, 64), behaviours=behaviours)
 
 
+@pytest.mark.parametrize("name", [*ROWS, "chimpvlm-dsc-ft", "chimpvlm-cls-pt-20k", "r50"])
+def test_the_papers_report_no_augmentation(name):
+    assert load_recipe(name).train.augment.model_dump() == {"mirror": False, "zoom": 0}
+
+
 @pytest.mark.parametrize("name", [*ROWS, "triple-vlm-wb"])
 def test_the_full_size_network_takes_an_optimiser_step(name):
     """On small crops, which change no weight's shape."""

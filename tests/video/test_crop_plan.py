@@ -10,12 +10,13 @@ from apezoo.labels.annotations import Item, Video
 from apezoo.samples.input_cache import Inputs
 from apezoo.samples.labelled_windows import plan_video
 from apezoo.samples.window_dataset import Draw, WindowDataset
+from apezoo.testing import example_frames
 from apezoo.video.crop_plan import CropPlan
 from apezoo.video.decoding import Decoder, probe
 from apezoo.video.motion_crops import focus_on_motion
 from apezoo.video.tracks import Track
 from apezoo.video.windows import cut_windows
-from apezoo_plugins.streams.flow import Flow, flows_on_device
+from apezoo_plugins.streams.flow import Flow
 from apezoo_plugins.streams.rgb import Pixels
 from support.tiny import moving_patch, tiny_recipe, write_video
 
@@ -58,11 +59,12 @@ def test_mirrored_flow_is_the_flow_of_mirrored_footage(tmp_path):
     assert np.abs(plain[:, :, ::-1].astype(int) - flipped).mean() > 1
 
 
-def test_the_device_path_returns_each_pair_its_own_flow():
-    a, b, c = (image[..., 0].copy() for image in moving_patch((2, 0), 3))
-    pairs = [(a, b), (a[:32], b[:32]), (c, a)]
-    for pair, flow in zip(pairs, flows_on_device(pairs, "cpu"), strict=True):
-        assert np.abs(flow - apezoo.optical_flow(*pair)).mean() < 0.05
+def test_flow_stays_on_the_cpu_beside_a_gpu():
+    frames, beside = example_frames(), Compute("cuda:0", "bf16")
+    np.testing.assert_array_equal(
+        FLOW.extract(frames, 16, beside), FLOW.extract(frames, 16, Compute())
+    )
+    assert FLOW.arithmetic(beside) == FLOW.arithmetic(Compute())
 
 
 def test_overlapping_windows_get_their_own_frames(tmp_path):
@@ -132,3 +134,36 @@ def test_one_flip_is_drawn_for_all_streams(tmp_path, frozen):
         for drawn in (windows[Draw(0, seed)] for seed in range(8))
     ]
     assert {tuple(each.values()) for each in flips} == {(True, True), (False, False)}
+
+
+def test_a_zeroed_entry_is_named_and_made_again(tmp_path, capsys):
+    path = write_video(tmp_path / "a.mp4", moving_patch((1, 1), seed=104))
+    entry = cached(path, "streams.rgb.frozen=true")[1].features["rgb", False]
+    whole = entry.read_bytes()
+    entry.write_bytes(whole[:200] + bytes(len(whole) - 300) + whole[-100:])
+    assert cached(path, "streams.rgb.frozen=true")[2] == 1
+    assert entry.read_bytes() == whole
+    assert "1 of the cache's files were damaged" in capsys.readouterr().err
+
+
+def test_nothing_is_mirrored_beside_densepose(tmp_path):
+    path = write_video(tmp_path / "a.mp4", moving_patch((2, 0), seed=105))
+    maps = np.random.default_rng(0).integers(0, 25, (12, 48, 64, 3), np.uint8)
+    np.savez(tmp_path / "a.iuv.npz", **{str(index): each for index, each in enumerate(maps)})
+    inputs, job, _ = cached(path, "streams.flow={type: densepose, source: files}")
+    windows = WindowDataset([job], inputs.extractors, ["a"], Augmentation(zoom=0))
+    for seed in range(8):
+        torch.testing.assert_close(windows[Draw(0, seed)], windows[0])
+
+
+def test_an_augmentation_hides_one_place_in_every_stream_and_only_in_training(tmp_path):
+    path = write_video(tmp_path / "a.mp4", moving_patch((2, 0), seed=106))
+    inputs, job, _ = cached(path)
+    augment = Augmentation(zoom=0, mirror=False, erase={"share": 1, "side": 1}).resolved()
+    windows = WindowDataset([job], inputs.extractors, ["a"], augment)
+    plain, drawn = windows[0]["inputs"], windows[Draw(0, 1)]["inputs"]
+    rows, columns = (drawn["rgb"] != plain["rgb"]).any(-1).any(0).nonzero().T
+    place = np.s_[:, rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    assert all(len(clip[place].flatten(0, 2).unique(dim=0)) == 1 for clip in drawn.values())
+    torch.testing.assert_close(windows[Draw(0, 1)]["inputs"], drawn)
+    torch.testing.assert_close(windows[0]["inputs"], plain)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 from torch import Tensor
 
 from apezoo import Ethogram
-from apezoo.plugin_api import atomic_path, cache_dir, digest, fingerprint, say, some
+from apezoo.plugin_api import cache_dir, digest, fingerprint, recall, remember, say, some
 
 TEXTS_AT_ONCE = 32
 
@@ -41,16 +41,15 @@ def embed_once(
 ) -> tuple[Tensor, ...]:
     """For each behaviour, [its texts, width]. The model is loaded only if they are not cached."""
     flat = [text for group in texts for text in group]
-    path = cache_dir("queries", f"{digest(key, flat)}.safetensors")
-    if not path.is_file():
+    path = cache_dir("queries", digest(key, flat))
+    if (stored := recall(path)) is None:
         # Loading draws random numbers; a run must be the same whether or not it found the cache.
         with torch.random.fork_rng(devices=[]), torch.no_grad():
             embed = load_embedder()
             starts = range(0, len(flat), TEXTS_AT_ONCE)
             vectors = torch.cat([embed(flat[start : start + TEXTS_AT_ONCE]) for start in starts])
-        with atomic_path(path) as scratch:
-            save_file({"vectors": vectors}, scratch)
-    return load_file(path)["vectors"].split([len(group) for group in texts])
+        remember(path, stored := save({"vectors": vectors}))
+    return load(stored)["vectors"].split([len(group) for group in texts])
 
 
 def fit_width(vectors: Tensor, width: int) -> Tensor:

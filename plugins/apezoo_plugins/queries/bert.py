@@ -1,6 +1,7 @@
 """ChimpVLM's queries: BERT's embedding of each behaviour's name or descriptions."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Literal
 
@@ -57,7 +58,7 @@ class BertQueries(QueryInitialiser):
         else:
             texts = descriptions_or_names(behaviours)
         sentences = self._sentences(behaviours) if self.fine_tuned else None
-        tuning = None if sentences is None else (sorted(set(sentences)), self.epochs)
+        tuning = sentences and (sorted(set(sentences)), self.epochs, self.compute.precision)
         key = digest("bert", model_key(self.model), tuning)
         groups = embed_once(texts, key, partial(self._embedder, sentences, key))
         return fit_width(torch.stack([group.mean(0) for group in groups]), dim)
@@ -104,5 +105,6 @@ class BertQueries(QueryInitialiser):
         folder = cache_dir("bert", key)
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():
-                say(str(tune_bert(self.model, sentences, folder, epochs=self.epochs)))
+                on = asdict(self.compute)
+                say(str(tune_bert(self.model, sentences, folder, epochs=self.epochs, **on)))
         return str(folder)

@@ -110,6 +110,8 @@ class _Tuner:
         optimiser = torch.optim.AdamW(
             self.model.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True
         )
+        # In fp16, small gradients would round to zero.
+        scaler = torch.GradScaler(self.model.device.type, enabled=self.compute.precision == "fp16")
         starts = range(0, len(sentences), BATCH_SIZE)
         self.model.train()
         for start in progress([*starts] * epochs, "Fine-tuning BERT", unit="step"):
@@ -118,8 +120,9 @@ class _Tuner:
             parts = [mask(part) for part in _parts(sentences[start : start + BATCH_SIZE])]
             masked = max(1, sum(int((part["labels"] != UNSCORED).sum()) for part in parts))
             for part in parts:
-                (self._token_losses(part).sum() / masked).backward()
-            optimiser.step()
+                scaler.scale(self._token_losses(part).sum() / masked).backward()
+            scaler.step(optimiser)
+            scaler.update()
             optimiser.zero_grad()
 
     @torch.no_grad()

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import cv2
 import numpy as np
-import torch
 from pydantic import Field
 
 from apezoo import Extractor, Frame
@@ -41,7 +40,8 @@ class Flow(Extractor):
             for (before, after, _), boxes in zip(scaled, areas, strict=True)
             for x0, y0, x1, y1 in boxes
         ]
-        flows = iter(self._flows(pairs, compute))
+        # On the CPU even beside a GPU: crops of many sizes would reach it one pair at a time.
+        flows = iter(optical_flows(pairs, backend=self.backend))
         results = []
         for frame, (before, _, crops), boxes in zip(frames, scaled, areas, strict=True):
             field = np.empty((*before.shape, 2), np.float32)
@@ -51,9 +51,6 @@ class Flow(Extractor):
                 np.stack([self._encode(field, crop, frame.steps, size) for crop in crops])
             )
         return results
-
-    def arithmetic(self, compute: Compute) -> str:
-        return "cuda" if compute.device.startswith("cuda") and self.backend == "numba" else "exact"
 
     def _scaled(self, frame: Frame) -> tuple[np.ndarray, np.ndarray, list[Box]]:
         before, after = (
@@ -70,13 +67,6 @@ class Flow(Extractor):
             ends = np.clip(np.rint(crops[:, 2:] * scale), corners + 1, [width, height])
             crops = np.hstack([corners, ends]).astype(int)
         return before, after, [tuple(crop) for crop in crops.tolist()]
-
-    def _flows(
-        self, pairs: list[tuple[np.ndarray, np.ndarray]], compute: Compute
-    ) -> list[np.ndarray]:
-        if self.arithmetic(compute) == "cuda":
-            return flows_on_device(pairs, compute.device)
-        return list(optical_flows(pairs, backend=self.backend))
 
     def _encode(self, field: np.ndarray, crop: Box, steps: float, size: int) -> np.ndarray:
         x0, y0, x1, y1 = crop
@@ -115,19 +105,6 @@ def covering(crops: Sequence[Box], shape: tuple[int, ...]) -> list[Box]:
             x0, y0, x1, y1 = min(lefts), min(tops), max(rights), max(bottoms)
         areas.append((x0, y0, x1, y1))
     return areas
-
-
-def flows_on_device(pairs: list[tuple[np.ndarray, np.ndarray]], device: str) -> list[np.ndarray]:
-    """Pairs of one size go through the torch solver together."""
-    from apezoo.flow.batched import optical_flow_batch
-
-    flows: dict[int, np.ndarray] = {}
-    for shape in {before.shape for before, _ in pairs}:
-        members = [n for n, (before, _) in enumerate(pairs) if before.shape == shape]
-        images = torch.from_numpy(np.array([pairs[n] for n in members])).to(device)
-        batch = optical_flow_batch(images[:, 0], images[:, 1]).cpu().numpy()
-        flows.update(zip(members, batch, strict=True))
-    return [flows[n] for n in range(len(pairs))]
 
 
 class FlowStream(Stream):

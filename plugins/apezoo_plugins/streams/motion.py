@@ -48,9 +48,6 @@ class SteadyFlow(Flow):
             for frame, each in zip(frames, pairs, strict=True)
         ]
 
-    def arithmetic(self, compute: Compute) -> str:
-        return "exact"
-
     def preview(self, image: np.ndarray) -> np.ndarray:
         """The flow's colours, dark where nothing changes."""
         brightness = np.minimum(np.abs(image[..., 2:].astype(np.float32) - STILL) / 48, 1) ** 4

@@ -78,7 +78,7 @@ def test_mmdet_runs_a_config_with_its_checkpoint(tmp_path, base, changes):
     resize = {"type": "Resize", "scale": (192, 128), "keep_ratio": True}
     steps = [{"type": "LoadImageFromFile"}, resize, {"type": "PackDetInputs"}]
     config.write_text(
-        f"_base_ = {str(shipped)!r}\nmodel = dict({changes})\n"
+        f"_base_ = 'mmdet::{shipped.parent.name}/{shipped.name}'\nmodel = dict({changes})\n"
         f"test_dataloader = dict(dataset=dict(pipeline={steps}))"
     )
     torch.manual_seed(0)

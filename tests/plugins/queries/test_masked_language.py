@@ -1,14 +1,21 @@
 import json
+import random
 
 import pytest
 import torch
 import transformers as tf
 
+import apezoo
+from apezoo.config.recipe_files import load_recipe
 from apezoo.errors import DataError, OutputError
+from apezoo.extraction import Compute
+from apezoo.labels.ethogram_files import load_ethogram
+from apezoo.model.starting_weights import initialise_queries
 from apezoo_plugins.queries import bert_corpus, masked_language
 from apezoo_plugins.queries.bert_corpus import corpus_sentences
 from apezoo_plugins.queries.masked_language import tune_bert
 from support.published import save_bert
+from support.tiny import tiny_recipe
 
 SENTENCES = [f"an ape {verb} {where}" for verb in ("sits", "eats") for where in ("up", "on", "in")]
 
@@ -54,6 +61,30 @@ def test_reports_the_loss_on_text_that_it_never_trained_on(bert, tmp_path, monke
 def test_the_same_seed_gives_the_same_model(bert, tmp_path):
     first = tune_bert(bert, SENTENCES, tmp_path / "a", epochs=2)
     assert tune_bert(bert, SENTENCES[::-1], tmp_path / "b", epochs=2) == first
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_tuning_runs_where_the_recipe_trains(bert, monkeypatch, precision):
+    asked = []
+    choose = masked_language.choose_compute
+    monkeypatch.setattr(masked_language, "choose_compute", lambda *a: asked.append(a) or choose(*a))
+    queries = {"type": "bert", "model": bert, "fine_tuned": True, "epochs": 1}
+    head = {"type": "query-decoder", "layers": 1, "heads": 2, "width": 24, "mlp": 8}
+    recipe = load_recipe(tiny_recipe(head=head, queries=queries), {"train.precision": precision})
+    initialise_queries(apezoo.build(recipe), recipe.resolved(), load_ethogram("panaf500"))
+    assert asked == [("cpu", precision)]
+
+
+def test_fp16_scales_the_loss_so_that_small_gradients_survive(bert, monkeypatch):
+    tuner = masked_language._Tuner(bert, "cpu", "fp32")
+    tuner.compute = Compute("cpu", "fp16")
+    losses = tuner._token_losses
+    monkeypatch.setattr(tuner, "_token_losses", lambda batch: 1e-8 * losses(batch))
+    gradients = []
+    tuner.model.cls.predictions.transform.dense.weight.register_hook(gradients.append)
+    torch.manual_seed(0)
+    tuner.fit(tuner.tokenise(SENTENCES), 1, random.Random(0))
+    assert gradients[0].any()
 
 
 def test_a_long_sentence_is_cut_up_rather_than_cut_short(bert):
