@@ -1,67 +1,42 @@
 """Reading what `Model.predict` and `apezoo predict` found. Nothing here needs torch.
 
-A results folder's truth is `store/`: `run.json`, and a safetensors file for each video. The CSV
-tables beside it are derived from it, and are never read back.
+A results folder's truth is `store/`, with the user's corrections and coding. The CSV tables are
+derived from those.
 """
 
-import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from apezoo.config.validation import Strict, validate
-from apezoo.errors import DataError
+from apezoo import __version__
+from apezoo.console import say
+from apezoo.errors import DataError, OutputError, some
 from apezoo.ethogram import Ethogram
-from apezoo.files.text import read_json
-from apezoo.results.answer import Answer, Coding, marks_by_video, resolve
+from apezoo.results.camera_table import CameraTable, read_camera_table
 from apezoo.results.corrections import Mark, correction_files, read_corrections
-from apezoo.results.csv_files import write_csv
+from apezoo.results.csv_files import Row, csv_writer
+from apezoo.results.entries import Entry, read_entries
+from apezoo.results.lanes import standing_labels
 from apezoo.results.model_description import ModelDescription
-from apezoo.results.result_tables import TABLES, class_columns
-from apezoo.results.video_result import VideoResult, read_result
-from apezoo.storage import digest, write_text
+from apezoo.results.own_coding import read_coding
+from apezoo.results.recordings import Recording, recordings
+from apezoo.results.resolution import Answer, Coding, marks_by_video, resolve
+from apezoo.results.result_tables import TABLES, class_columns, table_rows
+from apezoo.results.store_layout import STORE, WAITING, Run, result_file, waiting_names
+from apezoo.results.stored_result import read_result
+from apezoo.results.video_result import VideoResult
+from apezoo.storage import digest
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FORMAT_VERSION = 1
-STORE = "store"
-
-
-class Run(Strict):
-    """What every video in one results folder has in common."""
-
-    format_version: int = FORMAT_VERSION
-    root: str
-    """The folder to which the videos' names are relative."""
-    model: ModelDescription
-    settings: dict[str, Any]
-    """Whatever decides the results; a rerun must have the same."""
-
-    def write(self, folder: Path) -> None:
-        # Escapes, because a folder's name need not be valid Unicode.
-        write_text(folder / STORE / "run.json", json.dumps(self.model_dump(), indent=2))
-
-    @classmethod
-    def read(cls, folder: Path) -> "Run | None":
-        if not (path := folder / STORE / "run.json").is_file():
-            return None
-        content = read_json(path)
-        if content.get("format_version") != FORMAT_VERSION:
-            raise DataError(f"{folder} was written by another version of apezoo; upgrade apezoo.")
-        return validate(cls, content, str(path))
-
-
-def result_file(folder: Path, name: str) -> Path:
-    return folder / STORE / "videos" / f"{digest(name)}.safetensors"
-
-
-def result_files(folder: Path) -> list[Path]:
-    return list((folder / STORE / "videos").glob("[!.]*.safetensors"))
+CAMERAS = f"{STORE}/cameras"
+DAMAGED = "Its stored result is damaged; run `apezoo predict` again, with the video in place."
 
 
 class Findings(ABC):
@@ -71,7 +46,23 @@ class Findings(ABC):
 
     @abstractmethod
     def __iter__(self) -> Iterator[VideoResult]:
-        """Each video's result, in the order of the tables."""
+        """What the model found in each video, in the order of the tables."""
+
+    @property
+    @abstractmethod
+    def recordings(self) -> dict[str, Recording]:
+        """Where and when each video was recorded."""
+
+    def answer(self, video: VideoResult) -> Answer:
+        return resolve(video, self.model)
+
+    def answers(self) -> Iterator[Answer]:
+        return map(self.answer, self)
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """`state`, `point` or `none`, for the model's behaviours and any that people added."""
+        return self.model.kinds
 
     @property
     def labels(self) -> list[str]:
@@ -117,8 +108,12 @@ class Findings(ABC):
     def _table(self, name: str) -> "DataFrame":
         from pandas import DataFrame
 
-        header, *rows = TABLES[name](self, self.model)
+        header, *rows = (row for _, rows in self._rows([name]) for row in rows)
         return DataFrame(rows, columns=list(header))
+
+    def _rows(self, tables: Sequence[str]) -> Iterator[tuple[str, Iterable[Row]]]:
+        answers = ((answer, self.recordings[answer.video.name]) for answer in self.answers())
+        return table_rows(tables, answers, self.model, self.kinds)
 
 
 class Predictions(Findings):
@@ -130,6 +125,11 @@ class Predictions(Findings):
 
     def __iter__(self) -> Iterator[VideoResult]:
         yield self.video
+
+    @cached_property
+    def recordings(self) -> dict[str, Recording]:
+        video = self.video
+        return recordings({video.name: video.stamp}, video.path.absolute().parent, CameraTable())
 
     def __repr__(self) -> str:
         video = self.video
@@ -148,50 +148,111 @@ class Predictions(Findings):
 
 
 class Results(Findings):
-    """A folder that `apezoo predict` wrote. Iterate over it, or index it by a video's name."""
+    """A folder that `apezoo predict` wrote. Iterate over it, or index it by a video's name.
 
-    def __init__(self, folder: str | Path) -> None:
+    Its tables take the user's coding first, then corrections, then the model; or, with
+    `model_only`, the model alone.
+    """
+
+    def __init__(self, folder: str | Path, *, model_only: bool = False) -> None:
         self.folder = Path(folder).expanduser()
         run = Run.read(self.folder)
         if run is None:
             raise DataError(f"{folder} holds no results; name the --out of `apezoo predict`.")
+        self.run = run
         self.model = run.model
         self.settings = run.settings
-        self.root = Path(run.root)
+        self.root = run.videos_folder(self.folder)
+        self.model_only = model_only
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        return read_entries(self.folder)
 
     @cached_property
     def names(self) -> list[str]:
-        return sorted(read_result(file, self.root).name for file in result_files(self.folder))
+        return list(self.entries)
 
     @cached_property
     def footage(self) -> dict[str, str]:
         """The footage key of each video that did not fail."""
-        return {video.name: video.footage for video in self if video.status != "failed"}
+        return {name: entry.footage for name, entry in self.entries.items() if entry.footage}
 
     @cached_property
     def marks(self) -> dict[str, list[Mark]]:
         """The rows of the folder's corrections tables, by video."""
+        if self.model_only:
+            return {}
         marks = read_corrections(correction_files(self.folder), self.names, self.labels)
-        return marks_by_video(marks, self.footage)[0]
+        found, aside = marks_by_video(marks, self.footage)
+        if aside:
+            videos = some(sorted({mark["video"] for mark in aside}), 3)
+            say(f"Corrections of footage that has no results here are not used: {videos}.")
+        return found
 
     @cached_property
     def coding(self) -> dict[str, Coding]:
         """The user's own coding, by video."""
-        return {}
+        return {} if self.model_only else read_coding(self)
+
+    @cached_property
+    def camera_table(self) -> CameraTable:
+        return read_camera_table(sorted((self.folder / CAMERAS).glob("[!.]*")))
+
+    @cached_property
+    def recordings(self) -> dict[str, Recording]:
+        stamps = {name: entry.stamp for name, entry in self.entries.items()}
+        return recordings(stamps, self.root, self.camera_table)
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        marks = standing_labels(mark for marks in self.marks.values() for mark in marks)
+        added = {label: "state" for mark in marks for label in mark["labels"]}
+        lanes = (spans for coding in self.coding.values() for spans in coding.lanes.values())
+        for span in (span for spans in lanes for span in spans):
+            for label in span.labels:
+                is_point = span.start == span.end and added.get(label) != "state"
+                added[label] = "point" if is_point else "state"
+        return self.model.kinds | {n: added[n] for n in sorted(added.keys() - self.model.kinds)}
+
+    @cached_property
+    def unfinished(self) -> str:
+        """A sentence if the run that wrote these results has videos left to do, or else blank."""
+        if not (self.folder / WAITING).is_file():
+            return ""
+        left = len(set(waiting_names(self.folder)) - self.entries.keys())
+        done = f"only {len(self):,} of {len(self) + left:,} videos have results"
+        state = done if left else "some videos were to be done again"
+        return f"The run is unfinished: {state}. Run `apezoo predict` again to finish it."
 
     def answer(self, video: VideoResult) -> Answer:
         marks, coding = self.marks.get(video.name, ()), self.coding.get(video.name)
         return resolve(video, self.model, marks, coding)
 
-    @property
-    def unfinished(self) -> str:
-        """A sentence if the run that wrote these results has videos left to do, or else blank."""
-        return ""
-
     def write_tables(self) -> None:
-        """Bring the folder's CSV tables up to date."""
-        for table, rows in TABLES.items():
-            write_csv(self.folder / f"{table}.csv", rows(self, self.model))
+        with ExitStack() as stack:
+            add = {t: stack.enter_context(csv_writer(self.folder / f"{t}.csv")) for t in TABLES}
+            for table, rows in self._rows(list(TABLES)):
+                add[table](rows)
+        with suppress(OSError):
+            (self.folder / STORE / "tables.txt").write_text(self._tables_key())
+
+    def refresh_tables(self) -> None:
+        """Write the CSV tables again if anything that they rest on has changed."""
+        current = Results(self.folder) if self.model_only else self
+        with suppress(OSError):
+            if (self.folder / STORE / "tables.txt").read_text() == current._tables_key():
+                return
+        try:
+            current.write_tables()
+        except OutputError as error:
+            say(f"The tables in {self.folder} are out of date. {error}")
+
+    def _tables_key(self) -> str:
+        there = [(self.folder / f"{table}.csv").is_file() for table in TABLES]
+        entries = [entry.written for entry in self.entries.values()]
+        people = self.marks, self.coding, self.camera_table
+        return digest(__version__, TABLES, there, entries, self.model, people)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -203,6 +264,9 @@ class Results(Findings):
         return result_file(self.folder, name).is_file()
 
     def __getitem__(self, name: str) -> VideoResult:
-        if name not in self:
+        if name not in self and name not in self.entries:
             raise DataError(f"{self.folder} has no video '{name}'; name it as videos.csv does.")
-        return read_result(result_file(self.folder, name), self.root)
+        try:
+            return read_result(result_file(self.folder, name), self.root)
+        except DataError:
+            return VideoResult(name, self.root / name, "failed", DAMAGED)

@@ -49,6 +49,10 @@ class Lane:
     """The answer: coding, then corrections, then the model."""
 
     @property
+    def tracked(self) -> bool:
+        return self.place is not None and self.place >= 0
+
+    @property
     def study(self) -> bool:
         """Whether it is the study animal. To give it a behaviour is to say that it is."""
         if self.spans:
@@ -69,6 +73,12 @@ class Lane:
         if self.naming and self.naming.study == self.study:
             return self.naming.name
         return "" if self.study else NOTHING
+
+    @property
+    def species_score(self) -> float | None:
+        """The model's, while its name stands."""
+        stands = self.naming and not self.named and self.naming.name == self.species
+        return self.naming.score if self.naming and stands else None
 
 
 def painted(marks: Iterable[Mark]) -> list[Mark]:

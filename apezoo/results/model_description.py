@@ -1,5 +1,6 @@
 """What results say of the model that made them."""
 
+from functools import cached_property
 from typing import Literal
 
 from apezoo.config.validation import Strict
@@ -32,6 +33,19 @@ class ModelDescription(Strict):
     @property
     def labels(self) -> list[str]:
         return self.ethogram.labels
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        return {behaviour.name: behaviour.kind for behaviour in self.ethogram}
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {label: place for place, label in enumerate(self.labels)}
+
+    @property
+    def none_class(self) -> str:
+        """The class of watched time that holds no behaviour, if there is one."""
+        return next((label for label, kind in self.kinds.items() if kind == "none"), "")
 
     @property
     def multi_label(self) -> bool:

@@ -1,22 +1,42 @@
 """Writing to a results folder: one run at a time, and never two kinds of result together."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+import xxhash
 from filelock import FileLock, Timeout
 
-from apezoo.console import say
+from apezoo.console import progress, say
 from apezoo.errors import DataError, OutputError, some
-from apezoo.results.findings import STORE, Results, Run, result_file, result_files
+from apezoo.results.entries import read_entries
+from apezoo.results.findings import Results
 from apezoo.results.result_tables import TABLES
-from apezoo.results.video_result import VideoResult, read_result, write_result
-from apezoo.storage import fingerprint
+from apezoo.results.store_layout import (
+    STORE,
+    WAITING,
+    Run,
+    result_file,
+    result_files,
+    save_json,
+    waiting_names,
+)
+from apezoo.results.stored_result import read_result, write_result
+from apezoo.results.video_result import VideoResult
+from apezoo.storage import atomic_path, fingerprint
 from apezoo.tracking.box_files import TrackSource, Unusable
-from apezoo.video.video_files import Videos
+from apezoo.video.cameras import folders_of
+from apezoo.video.clock import read_stamp
+from apezoo.video.decoding import probe
+from apezoo.video.video_files import OVERLAYS, Videos
 
-_LEFT_BY_A_KILL = (".partial-*.csv", f"{STORE}/.partial-*.json", f"{STORE}/videos/.partial-*")
+_LEFT_BY_A_KILL = (
+    ".partial-*",
+    *(f"{f}/**/.partial-*" for f in (STORE, OVERLAYS, "exports", "coding")),
+)
 _OTHER = {
     "model": "another model or ethogram",
     "precision": "--precision {}",
@@ -62,17 +82,16 @@ class Store:
 
     def __init__(self, folder: Path, run: Run, videos: Videos) -> None:
         self.folder = folder
-        for pattern in _LEFT_BY_A_KILL:
-            for scratch in folder.glob(pattern):
-                scratch.unlink()
+        for scratch in [path for pattern in _LEFT_BY_A_KILL for path in folder.glob(pattern)]:
+            shutil.rmtree(scratch) if scratch.is_dir() else scratch.unlink(missing_ok=True)
         earlier = Run.read(folder)
         self._finished: dict[str, VideoResult] = {}
-        failures = []
-        for file in result_files(folder) if earlier else ():
+        failures, damaged = [], []
+        for name in read_entries(folder) if earlier else ():
             try:
-                result = read_result(file, videos.root)
+                result = read_result(result_file(folder, name), videos.root)
             except DataError:
-                file.unlink()
+                damaged.append(name)
                 continue
             if result.status == "failed":
                 failures.append(result.name)
@@ -83,14 +102,36 @@ class Store:
             videos = replace(videos, root=self._root(Path(earlier.root), videos))
         elif not earlier and result_files(folder):
             raise OutputError(f"{folder} has lost its store/run.json; choose another --out.")
-        self.videos = videos.named()
+        self.root, self.videos = videos.root, videos.named()
         self._changed = self._changed_videos()
-        if (run := run.model_copy(update={"root": str(videos.root)})) != earlier:
+        if (run := run.placed(videos.root, folder)) != earlier:
             run.write(folder)
         for name in failures:
             # It was taken away, as its message advised.
             if name not in self.videos and not (videos.root / name).exists():
                 result_file(folder, name).unlink()
+        if again := [name for name in damaged if name in self.videos]:
+            say(f"Damaged results are done again: {some(again, 3)}.")
+        if lost := [name for name in damaged if name not in self.videos]:
+            say(f"Damaged results count as failed until their videos are given: {some(lost)}.")
+
+    def expect(self, names: Collection[str]) -> None:
+        """Write down what is left to do, so that a stopped run is known for what it is."""
+        earlier = (name for name in waiting_names(self.folder) if name not in self.videos)
+        left = [n for n in earlier if n not in self._finished and (self.root / n).exists()]
+        if waiting := sorted({*names, *left}):
+            save_json(self.folder / WAITING, {"videos": waiting})
+        else:
+            (self.folder / WAITING).unlink(missing_ok=True)
+
+    def add_missing_times(self) -> None:
+        """Results from version 0.1 were made without a look at the clock."""
+        done = (self._finished.get(name) for name in self.videos if name not in self._changed)
+        for name in progress([r.name for r in done if r and r.stamp is None], "Reading clocks"):
+            file = result_file(self.folder, name)
+            with suppress(DataError):
+                stamp = read_stamp(probe(self.videos[name]))
+                write_result(replace(read_result(file, self.root), stamp=stamp), file)
 
     def is_done(self, name: str, boxes: TrackSource | None) -> bool:
         """A failed video is always tried again."""
@@ -107,7 +148,13 @@ class Store:
             raise OutputError(
                 f"{result.path} has gone since the run began; put it back and run again."
             )
-        write_result(result, result_file(self.folder, result.name))
+        file = result_file(self.folder, result.name)
+        if result.name in self._changed:
+            # One changed video cannot be told from the only namesake on another card.
+            earlier = self._finished[result.name].footage
+            with atomic_path(self.folder / STORE / "replaced" / f"{earlier}.safetensors") as kept:
+                shutil.copyfile(file, kept)
+        write_result(result, file)
 
     def write_tables(self) -> Results:
         results = Results(self.folder)
@@ -140,16 +187,34 @@ class Store:
     def _changed_videos(self) -> set[str]:
         asked = [name for name in self.videos if name in self._finished]
         changed = [name for name in asked if not self._is_same(name, self.videos[name])]
-        # Every card has the same names, and is mounted in the same place.
-        whole = [name for name in changed if self._finished[name].status != "partial"]
-        if len(whole) > max(len(asked) / 2, 1):
+        other = {name for name in changed if not self._has_grown(name)}
+        # Every card has the same names, and is mounted or copied to the same place.
+        swapped = sorted(other) if len(other) > max(len(asked) / 2, 1) else []
+        cards = defaultdict(list)
+        for name in self._finished if other else ():
+            cards[*folders_of(name)].append(name)
+        for card in cards.values():
+            replaced = [name for name in card if name in other]
+            gone = (not (self.root / name).exists() for name in card if name not in replaced)
+            if len(replaced) > 1 or (replaced and len(card) > 1 and all(gone)):
+                swapped = replaced
+        if swapped:
             raise OutputError(
-                f"{some(whole, 3)} are not the videos whose results {self.folder} holds under "
-                "those names; if this is another card, choose another --out."
+                f"The footage under {some(swapped, 3)} is not what {self.folder} holds results "
+                "for; if this is another card, copy it to a folder of its own, or choose another "
+                "--out."
             )
         if changed:
             say(f"Changed since the last run, and done again: {some(changed, 3)}.")
         return set(changed)
+
+    def _has_grown(self, name: str) -> bool:
+        """Whether it was cut short, or is the start of the file that now has its name."""
+        earlier, running = self._finished[name], xxhash.xxh3_128()
+        with self.videos[name].open("rb") as file:
+            for start in range(0, earlier.origin.size, 1 << 20):
+                running.update(file.read(min(1 << 20, earlier.origin.size - start)))
+        return earlier.status == "partial" or running.hexdigest() == earlier.origin.content
 
     def _is_same(self, name: str, path: Path) -> bool:
         origin = self._finished[name].origin

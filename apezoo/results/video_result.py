@@ -1,21 +1,17 @@
-"""Everything that was found in one video, and the file that holds it."""
+"""Everything that the model found in one video."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
-from apezoo.errors import DataError
 from apezoo.results.bouts import Bouts, own_seconds
 from apezoo.results.corrections import content_key
-from apezoo.storage import atomic_path
 from apezoo.video.cameras import camera_of
+from apezoo.video.clock import Stamp
 from apezoo.video.tracks import NOTHING, Naming, Track, longest_gap
 
 Status = Literal["ok", "no_animals", "other_animals", "partial", "failed"]
@@ -52,6 +48,8 @@ class VideoResult:
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
     track_species: Mapping[str, Naming] = field(default_factory=dict)
     """By track id. A track that is not the study animal has no windows."""
+    stamp: Stamp | None = None
+    """None if its clock was not looked for."""
 
     @property
     def species(self) -> Naming | None:
@@ -138,44 +136,3 @@ def track_arrays(tracks: Sequence[Track]) -> dict[str, np.ndarray]:
         "track_frames": np.concatenate([track.frames for track in tracks]).astype(np.int32),
         "track_boxes": np.concatenate([track.boxes for track in tracks]).astype(np.float32),
     }
-
-
-_PLAIN = ("name", "status", "message", "frames", "duration_s", "width", "height", "frame_rate")
-
-
-def write_result(result: VideoResult, file: Path) -> None:
-    facts = {key: getattr(result, key) for key in (*_PLAIN, "track_names", "track_species")}
-    arrays = {key: np.ascontiguousarray(array) for key, array in result.arrays.items()}
-    content = save(arrays, {"video": json.dumps(facts | {"origin": asdict(result.origin)})})
-    with atomic_path(file) as scratch:
-        scratch.write_bytes(content)
-
-
-def read_result(file: Path, root: Path) -> VideoResult:
-    """Arrays are read when they are asked for."""
-    try:
-        with safe_open(file, "np") as opened:
-            facts, keys = json.loads(opened.metadata()["video"]), opened.keys()
-        facts["origin"] = Origin(**facts["origin"])
-        facts["track_species"] = {k: Naming(*v) for k, v in facts.get("track_species", {}).items()}
-        return VideoResult(**facts, path=root / facts["name"], arrays=_Stored(file, keys))
-    except (SafetensorError, OSError, ValueError, KeyError, TypeError):
-        raise DataError(f"{file} is damaged; run `apezoo predict` again to remake it.") from None
-
-
-class _Stored(Mapping[str, np.ndarray]):
-    def __init__(self, file: Path, names: list[str]) -> None:
-        self.file = file
-        self.names = names
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self.names:
-            raise KeyError(name)
-        with safe_open(self.file, "np") as opened:
-            return opened.get_tensor(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.names)
-
-    def __len__(self) -> int:
-        return len(self.names)

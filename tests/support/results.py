@@ -4,9 +4,11 @@ import numpy as np
 
 from apezoo.ethogram import Ethogram
 from apezoo.results.bouts import find_bouts
-from apezoo.results.findings import Results, Run, result_file
+from apezoo.results.findings import Results
 from apezoo.results.model_description import ModelDescription
-from apezoo.results.video_result import Origin, VideoResult, track_arrays, write_result
+from apezoo.results.store_layout import Run, result_file
+from apezoo.results.stored_result import write_result
+from apezoo.results.video_result import Origin, VideoResult, track_arrays
 from apezoo.storage import fingerprint
 from apezoo.video.decoding import probe
 from apezoo.video.tracks import Track

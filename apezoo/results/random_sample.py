@@ -4,7 +4,8 @@ from pathlib import Path
 
 from apezoo.config.validation import Strict, validate
 from apezoo.files.text import read_json
-from apezoo.results.findings import STORE, Results
+from apezoo.results.findings import Results
+from apezoo.results.store_layout import STORE
 
 
 class Sample(Strict):
