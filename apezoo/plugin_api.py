@@ -48,9 +48,11 @@ if TYPE_CHECKING:
     from apezoo.results.corrections import content_key, read_corrections
     from apezoo.results.csv_files import as_text
     from apezoo.results.export import EXPORTS
-    from apezoo.results.findings import STORE
-    from apezoo.results.lanes import standing_labels
+    from apezoo.results.lanes import Lane, standing_labels
     from apezoo.results.model_description import ModelDescription
+    from apezoo.results.resolution import Answer
+    from apezoo.results.store_layout import STORE
+    from apezoo.results.tally import Bout, bouts_of
     from apezoo.results.video_result import VideoResult
     from apezoo.results.writer import Export
     from apezoo.storage import (
@@ -69,6 +71,7 @@ if TYPE_CHECKING:
     from apezoo.video.camera_drift import Drift, camera_drift, working_size
     from apezoo.video.decoding import MAX_FRAMES, VideoInfo, has_sound, is_video, probe
     from apezoo.video.path_matching import PathMatcher, best_claims, path_parts, tidy_name
+    from apezoo.video.tracks import NOTHING
     from apezoo.video.video_files import walk
 
 __getattr__, __all__ = lazy_names(__name__, __file__)

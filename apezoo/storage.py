@@ -85,17 +85,23 @@ def recall(path: Path) -> bytes | None:
     return None
 
 
+def writer_is_alive(scratch: Path) -> bool:
+    """Whether a process on this machine may still be writing this path of `atomic_path`."""
+    local = re.match(rf"\.partial-{_MACHINE}-(\d+)-", scratch.name)
+    return bool(local and psutil.pid_exists(int(local[1])))
+
+
 def clear_leftovers() -> None:
     """Remove what killed runs left half written in the cache. Live runs' files stay."""
     root = cache_dir()
     for path in [*root.glob("*/.partial-*"), *root.glob("*/*/.partial-*")]:
         with suppress(OSError):
-            if local := re.match(rf"\.partial-{_MACHINE}-(\d+)-", path.name):
-                abandoned = not psutil.pid_exists(int(local[1]))
+            if path.name.startswith(f".partial-{_MACHINE}-"):
+                abandoned = not writer_is_alive(path)
             else:
                 abandoned = time.time() - path.stat().st_mtime > ABANDONED_AFTER_S
             if abandoned:
-                _remove(path)
+                remove(path)
 
 
 @contextmanager
@@ -121,7 +127,7 @@ def atomic_path(destination: Path, *, durable: bool = True) -> Iterator[Path]:
             "choose another folder, and run the command again."
         ) from error
     finally:
-        _remove(scratch)
+        remove(scratch)
 
 
 def write_text(destination: Path, text: str) -> None:
@@ -134,7 +140,7 @@ def write_json(destination: Path, value: object) -> None:
     write_text(destination, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def _remove(path: Path) -> None:
+def remove(path: Path) -> None:
     with suppress(OSError):
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)

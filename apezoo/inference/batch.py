@@ -19,6 +19,8 @@ from apezoo.tracking.box_files import TrackSource
 # The tables are refreshed at most this often, and take at most this share of a run's time.
 REFRESH_S = 10.0
 REFRESH_SHARE = 0.02
+# A file that changes while it is scored is still being copied.
+TRIES = 2
 
 
 class Task(NamedTuple):
@@ -30,15 +32,27 @@ class Task(NamedTuple):
         return VideoResult(self.name, self.path, "failed", message)
 
 
+def _state(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
 def attempt(pipeline: Pipeline, task: Task) -> VideoResult:
     """One video's fault fails that video. One that every video would meet is raised."""
     try:
-        # Taken first, so that a file that is still being copied is done again by the next run.
-        before = task.path.stat()
-        result = pipeline.run(*task)
-        boxes = task.boxes.key if task.boxes else ""
-        origin = Origin(before.st_size, before.st_mtime_ns, fingerprint(task.path), boxes)
-        return replace(result, origin=origin)
+        for _ in range(TRIES):
+            before = _state(task.path)
+            try:
+                result = pipeline.run(*task)
+            except DataError:
+                if _state(task.path) == before:
+                    raise
+                continue
+            content = fingerprint(task.path)
+            if _state(task.path) == before:
+                boxes = task.boxes.key if task.boxes else ""
+                return replace(result, origin=Origin(*before, content, boxes))
+        return task.failed(f"{task.path.name} keeps changing; run again once it is fully copied.")
     except DataError as error:
         return task.failed(str(error))
     except ApezooError:
@@ -58,6 +72,7 @@ def run_batch(
     waiting = [task for task in tasks if not store.is_done(task.name, task.boxes)]
     if done := len(tasks) - len(waiting):
         say(f"{done:,} of {len(tasks):,} videos are done already.")
+    store.expect([task.name for task in waiting])
     results = run(waiting) if waiting else ()
     due = time.monotonic() + REFRESH_S
     try:
@@ -67,7 +82,7 @@ def run_batch(
             store.add(result)
             if (start := time.monotonic()) > due:
                 # On Windows, a table that is open in a spreadsheet cannot be replaced.
-                with suppress(OutputError):
+                with suppress(OutputError, DataError):
                     store.write_tables()
                 now = time.monotonic()
                 due = now + max(REFRESH_S, (now - start) / REFRESH_SHARE)
@@ -75,4 +90,6 @@ def run_batch(
         say("Stopping. Finished videos are kept, and the same command does the rest.")
         store.write_tables()
         raise
+    store.expect([])
+    store.add_missing_times()
     return store.write_tables()

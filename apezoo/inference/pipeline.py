@@ -13,6 +13,7 @@ from apezoo.results.model_description import ModelDescription
 from apezoo.results.video_result import Status, VideoResult, track_arrays
 from apezoo.tracking.box_files import TrackSource
 from apezoo.video.box_fit import tracks_within
+from apezoo.video.clock import read_stamp
 from apezoo.video.decoding import VideoInfo, probe
 from apezoo.video.tracks import Track
 
@@ -58,6 +59,7 @@ class Pipeline:
             info.frame_rate,
             [(t.id, t.category, t.confidence and float(t.confidence)) for t in tracks],
             arrays=arrays,
+            stamp=read_stamp(info),
         )
 
 

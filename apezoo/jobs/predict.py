@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from apezoo.errors import ConfigError, some
 from apezoo.extraction import Compute
 from apezoo.results import store
-from apezoo.results.findings import Results, Run
+from apezoo.results.findings import Results
+from apezoo.results.store_layout import Run
 from apezoo.results.video_result import VideoResult
 from apezoo.storage import digest
 from apezoo.tracking.box_choice import BoxesChoice, choose_boxes
@@ -97,7 +98,12 @@ def _run(
         return cluster.map(prepare, tasks, lambda task: task.failed(cluster.KEPT_DYING))
 
     settings = {"method": METHOD, "model": _model_key(model), "precision": compute.precision}
-    run = Run(root=str(videos.root), model=pipeline.model, settings=settings | choice.settings())
+    run = Run(
+        root=str(videos.root),
+        model=pipeline.model,
+        settings=settings | choice.settings(),
+        trained_on=model.manifest.provenance.training_videos,
+    )
     boxes = {path: choice.boxes_of(name, compute) for name, path in videos.named().items()}
     with store.opened(out, run, videos) as folder:
         tasks = [Task(name, path, boxes[path]) for name, path in folder.videos.items()]

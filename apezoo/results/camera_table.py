@@ -98,11 +98,8 @@ def _deployments(table: Table) -> Iterator[Deployment]:
                 f"{table.name} has a column '{table.header[place]}' that would go unread; head it "
                 "start, end or clock_offset_s, or give it another name."
             )
-    if places[1] is None or places[0] is None:
-        if all(place is None for place in places[2:]):
-            raise DataError(
-                f"{table.name} has no column headed site, start, end or clock_offset_s."
-            )
+    if None in places[:2] and places[2:] == [None] * 4:
+        raise DataError(f"{table.name} has no column headed site, start, end or clock_offset_s.")
     texts = ([("" if is_blank(c) else c) for c in table.cells(place)] for place in places)
     starts, ends = _moments(table, places[3:5], time(12))
     is_package = "deploymentid" in table.keys

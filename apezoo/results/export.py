@@ -7,7 +7,9 @@ from typing import Any
 from apezoo import registry
 from apezoo.config.validation import options_model, validate
 from apezoo.errors import ConfigError, DataError, OutputError, PluginError, some
-from apezoo.results.findings import STORE, Results
+from apezoo.results.findings import Results
+from apezoo.results.own_files import up_to_date
+from apezoo.results.store_layout import STORE
 from apezoo.results.writer import Export, Writer
 from apezoo.storage import atomic_path, cache_dir, digest, fingerprint, write_text
 
@@ -24,8 +26,7 @@ def export(
     writer = _writer(format, options)
     if not isinstance(results, str | Path | Results):
         raise ConfigError("Only a results folder can be exported; write one with `apezoo predict`.")
-    if not isinstance(results, Results):
-        results = Results(results)
+    results = up_to_date(results)
     if not len(results):
         raise DataError(f"{results.folder} holds no video's results yet; run `apezoo predict`.")
     done = Export(_destination(results, format, writer.suffix, out))
@@ -41,8 +42,7 @@ def export(
         write_text(receipt, _content(done.path))
     if failed := [video.name for video in results if video.status == "failed"]:
         done.notes.append(f"These videos failed, and have no behaviours: {some(failed, 3)}.")
-    if results.model.notice:
-        done.notes.append(results.model.notice)
+    done.notes += filter(None, (results.unfinished, results.model.notice))
     return done
 
 

@@ -35,6 +35,8 @@ class Span(NamedTuple):
 
 @dataclass
 class Lane:
+    """One animal's timeline in a video, or the whole frame's."""
+
     id: str
     """Blank for the whole frame."""
     place: int | None = None

@@ -123,7 +123,7 @@ def _read(results: "Results", kept: dict[str, Any]) -> dict[str, Any]:
 
 
 def _subject(item: "Item") -> str:
-    """An export's `track 1` is the model's track again, and no other subject is mistaken for one."""
+    """An export's `track 1` is the model's track again; no other subject is taken for one."""
     name = item.subject or item.track or ""
     return f"subject {name}" if name.isdigit() else name.removeprefix("track ")
 

@@ -34,6 +34,8 @@ class Coding:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
+    """A video's result, with the user's coding and corrections laid over it."""
+
     video: VideoResult
     model: ModelDescription
     lanes: list[Lane]

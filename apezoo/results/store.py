@@ -26,7 +26,7 @@ from apezoo.results.store_layout import (
 )
 from apezoo.results.stored_result import read_result, write_result
 from apezoo.results.video_result import VideoResult
-from apezoo.storage import atomic_path, fingerprint
+from apezoo.storage import atomic_path, fingerprint, remove, writer_is_alive
 from apezoo.tracking.box_files import TrackSource, Unusable
 from apezoo.video.cameras import folders_of
 from apezoo.video.clock import read_stamp
@@ -83,7 +83,8 @@ class Store:
     def __init__(self, folder: Path, run: Run, videos: Videos) -> None:
         self.folder = folder
         for scratch in [path for pattern in _LEFT_BY_A_KILL for path in folder.glob(pattern)]:
-            shutil.rmtree(scratch) if scratch.is_dir() else scratch.unlink(missing_ok=True)
+            if not writer_is_alive(scratch):
+                remove(scratch)
         earlier = Run.read(folder)
         self._finished: dict[str, VideoResult] = {}
         failures, damaged = [], []

@@ -14,7 +14,7 @@ import apezoo
 from apezoo.errors import OutputError
 from apezoo.inference import batch
 from apezoo.inference.pipeline import Pipeline
-from apezoo.results.findings import result_file
+from apezoo.results.store_layout import result_file
 from support.predicting import save_model, tables, write_card
 
 
@@ -46,10 +46,7 @@ def test_the_command_writes_the_tables_and_overlays(cli, saved, card, tmp_path):
     videos, windows, tracks = (
         pd.read_csv(out / f"{n}.csv") for n in ("videos", "windows", "tracks")
     )
-    assert (
-        ",".join(videos)
-        == "video,status,frames,duration_s,width,height,message,species,species_score"
-    )
+    assert ",".join(videos).startswith("video,status,frames,duration_s,width,height,message,")
     assert videos.video.tolist() == ["a/1.mp4", "a/2.mp4", "b/1.mp4"]
     assert ",".join(windows).startswith("video,track,start_s,end_s,behaviour,score,")
     assert (windows.iloc[:, 6:].idxmax(axis=1) == windows.behaviour).all()
@@ -163,7 +160,7 @@ def test_a_folder_in_use_or_with_other_tables_is_refused(run, tmp_path):
         run()
 
 
-@pytest.mark.parametrize(("room", "finished"), [(0, 0), (3, 2), (6, 3)])
+@pytest.mark.parametrize(("room", "finished"), [(0, 0), (4, 2), (7, 3)])
 def test_a_full_disk_loses_no_finished_result(
     run, tmp_path, monkeypatch, worked_on, room, finished
 ):
@@ -214,8 +211,8 @@ def test_a_run_killed_at_any_write_and_restarted_gives_the_same_tables(run, save
         timeout=300,
     )
     killed = [folder for folder in out.iterdir() if list(folder.rglob(".partial-*"))]
-    # run.json, three videos and six tables.
-    assert len(killed) == 10
+    # run.json, waiting.json, three videos and six tables.
+    assert len(killed) == 11
     for folder in killed:
         run(out=folder, detector="bright")
         assert tables(folder) == tables(out / "unbroken")

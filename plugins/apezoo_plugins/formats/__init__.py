@@ -45,6 +45,7 @@ WRITERS = [
         "camtrap.camtrap_writer:CamtrapWriter",
         "Observations added to a Camtrap DP package",
     ),
+    ("elan", "elan.elan_writer:ElanWriter", "An ELAN file of bouts for each video"),
     ("mot", "mot.mot_writer:MotWriter", "A MOT file of tracks for each video"),
 ]
 

@@ -29,11 +29,11 @@ def test_boris_has_a_subject_for_each_track_and_a_state_for_each_bout(results):
     north, south = project["observations"].values()
     assert north["file"]["1"] == [(results.root / "north/IMG_0001.AVI").as_posix()]
     assert north["events"] == [
-        [0.0, "track 1", "sitting", "", "score 0.90", 0],
-        [1.1, "track Jiré", "tool_use", "", "score 0.90", 11],
+        [0.0, "track 1", "sitting", "", "predicted, score 0.90", 0],
+        [1.1, "track Jiré", "tool_use", "", "predicted, score 0.90", 11],
         [1.4, "track Jiré", "tool_use", "", "", 14],
         [2.0, "track 1", "sitting", "", "", 20],
-        [2.0, "track 1", "walking", "", "score 0.90", 20],
+        [2.0, "track 1", "walking", "", "predicted, score 0.90", 20],
         [4.0, "track 1", "walking", "", "", 39],
     ]
     assert (south["events"], south["description"]) == ([], "No animal was found.")

@@ -7,24 +7,36 @@ from pathlib import Path
 
 from apezoo import Results, Writer
 from apezoo.plugin_api import (
+    Answer,
     ConfigError,
     DataError,
     Export,
-    ModelDescription,
-    VideoResult,
     as_text,
     digest,
     some,
 )
 from apezoo_plugins.formats.camtrap.media import MEDIA_COLUMNS, Medium, match_media
 from apezoo_plugins.formats.camtrap.package import Package
-from apezoo_plugins.formats.writer_helpers import bouts_of, each_video, maker, without_pipes
+from apezoo_plugins.formats.writer_helpers import (
+    PEOPLE,
+    animals,
+    each_answer,
+    maker,
+    notice,
+    rounded_bouts,
+    without_pipes,
+)
 
 COLUMNS = (
     *("observationID", "deploymentID", "mediaID", "eventStart", "eventEnd", "observationLevel"),
     *("observationType", "count", "behavior", "classificationMethod", "classifiedBy"),
-    *("classificationProbability", "observationTags", "observationComments"),
+    *("classificationProbability", "observationTags", "observationComments", "scientificName"),
 )
+
+
+def scientific_name(name):
+    return ""
+
 
 Row = dict[str, object]
 
@@ -54,9 +66,9 @@ class CamtrapWriter(Writer):
         present = set(observations.cells(observations.column("observationid")))
 
         def rows() -> Iterator[Row]:
-            for video in each_video(results):
-                if video.name in media:
-                    found = _observations(video, media[video.name], results.model)
+            for answer in each_answer(results):
+                if (video := answer.video).name in media:
+                    found = _observations(answer, media[video.name], notice(results))
                     yield from (row for row in found if row["observationID"] not in present)
                 elif video.status != "failed":
                     export.left_out.append(video.name)
@@ -72,8 +84,11 @@ class CamtrapWriter(Writer):
         )
 
 
-def _observations(video: VideoResult, medium: Medium, model: ModelDescription) -> Iterator[Row]:
-    def row(start: float, end: float, **particulars: object) -> Row:
+def _observations(answer: Answer, medium: Medium, remark: str) -> Iterator[Row]:
+    video, model, lead = answer.video, answer.model, medium.start.microsecond / 1e6
+    classes = {name: category for name, category, _ in video.track_names}
+
+    def row(start: float, end: float, by_hand: bool, **particulars: object) -> Row:
         first, last = (
             (medium.start.replace(microsecond=0) + timedelta(seconds=whole)).isoformat()
             for whole in (math.floor(start + lead), math.ceil(end + lead))
@@ -83,30 +98,46 @@ def _observations(video: VideoResult, medium: Medium, model: ModelDescription) -
             "deploymentID": medium.deployment,
             "mediaID": medium.id,
             "eventStart": first,
-            "eventEnd": last,
+            "eventEnd": last if end > start else first,
             "observationLevel": "media",
-            "classificationMethod": "machine",
-            "classifiedBy": maker(model),
-            "observationComments": f"{model.notice} {video.message}".strip(),
+            "classificationMethod": "human" if by_hand else "machine",
+            "classifiedBy": "" if by_hand else maker(model),
+            "observationComments": f"{remark} {video.message}".strip(),
             **particulars,
         }
 
-    lead = medium.start.microsecond / 1e6
-    if video.status == "no_animals":
-        yield row(0, round(video.duration_s, 3), observationType="blank")
-    labels = without_pipes(model.labels)
-    classes = {name: category for name, category, _ in video.track_names}
-    for bout in bouts_of(video):
-        # A detector's class is no taxon, so it is a tag, and scientificName stays empty.
-        tags = {"startSeconds": bout.start, "endSeconds": bout.end}
-        about = {"track": bout.track, "trackClass": classes.get(bout.track)}
-        pairs = [*tags.items(), *((key, value) for key, value in about.items() if value)]
-        found = row(
-            bout.start,
-            bout.end,
+    def animal(track: str, start: float, end: float, by_hand: bool, behaviour: str) -> Row:
+        # A detector's class is no taxon, so it is a tag.
+        about = {"track": track, "trackClass": classes.get(track)}
+        tags = {"startSeconds": start, "endSeconds": end} | {k: v for k, v in about.items() if v}
+        return row(
+            start,
+            end,
+            by_hand,
             observationType="animal",
-            count=1 if bout.track else "",
-            behavior=as_text(labels[bout.label]),
-            observationTags="|".join(without_pipes(f"{key}:{value}" for key, value in pairs)),
+            count=1 if track else "",
+            behavior=as_text(without_pipes([behaviour])[0]),
+            observationTags="|".join(without_pipes(f"{k}:{value}" for k, value in tags.items())),
         )
-        yield found | {"classificationProbability": bout.score}
+
+    def named(found: Row, species: str, score: float | None) -> Row:
+        if species:
+            tag = f"|species:{without_pipes([species])[0]}"
+            found["observationTags"] = f"{found['observationTags']}{tag}"
+            found["scientificName"] = scientific_name(species) or ""
+            found["observationType"] = "human" if species in PEOPLE else "animal"
+        return found | {"classificationProbability": "" if score is None else round(score, 4)}
+
+    if answer.status == "no_animals":
+        yield row(0, round(video.duration_s, 3), answer.complete, observationType="blank")
+    bouts = rounded_bouts(answer)
+    for bout in bouts:
+        found = animal(bout.track, bout.start, bout.end, bout.reviewed, bout.behaviour)
+        yield named(found, bout.species, bout.score)
+    # An animal with no bout was still there, unless the user's coding has spoken for it.
+    busy = {bout.track for bout in bouts}
+    for track, lane in animals(answer):
+        if lane.id not in busy and not (answer.coding and lane.study):
+            start, end = video.times[track.frames[[0, -1]]].round(3).tolist()
+            found = animal(lane.id, start, end, bool(lane.named), "")
+            yield named(found, lane.species, lane.species_score)

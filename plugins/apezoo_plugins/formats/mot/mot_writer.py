@@ -1,33 +1,31 @@
 """Tracks as MOT text files."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
 from apezoo import Results, Track, Writer
-from apezoo.plugin_api import DataError, Export, some
-from apezoo_plugins.formats.writer_helpers import each_video
+from apezoo.plugin_api import DataError, Export, VideoError, probe, some
+from apezoo_plugins.formats.writer_helpers import animals, each_answer, file_stems
 
 
 class MotWriter(Writer):
     """A file of boxes for each video, in folders as the videos are. MOT holds no behaviours."""
 
     def write(self, results: Results, scratch: Path, export: Export) -> None:
-        stems = Counter(_stem(name).casefold() for name in results.names)
-        renamed, written = [], 0
-        for video in each_video(results):
-            if video.status == "failed":
+        stems, renamed, written = file_stems(results.names), [], 0
+        for answer in each_answer(results):
+            if (video := answer.video).status == "failed":
                 continue
             if len(video.window_tracks) and not video.track_names:
                 export.left_out.append(video.name)
                 continue
-            numbers = _numbers(video.tracks)
-            renamed += [f"{old} as {new}" for old, new in numbers.items() if old != str(new)]
-            rows = sorted(row for track in video.tracks for row in _rows(track, numbers[track.id]))
-            stem = _stem(video.name)
-            file = scratch / f"{stem if stems[stem.casefold()] == 1 else video.name}.txt"
+            numbers, tracks = _numbers(video.tracks), [track for track, _ in animals(answer)]
+            stretch = _stretch(video.path) if tracks else (1, 1)
+            renamed += [f"{t.id} as {numbers[t.id]}" for t in tracks if t.id != str(numbers[t.id])]
+            rows = sorted(row for t in tracks for row in _rows(t, numbers[t.id], stretch))
+            file = scratch / f"{stems[video.name]}.txt"
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text("".join(line for *_, line in rows), encoding="ascii")
             written += 1
@@ -44,8 +42,12 @@ class MotWriter(Writer):
             export.notes.append(f"MOT needs numbers, so tracks are renamed: {some(renamed, 3)}.")
 
 
-def _stem(name: str) -> str:
-    return re.sub(r"\.[^./]*$", "", name)
+def _stretch(video: Path) -> tuple[float, float]:
+    """MOT counts pixels as they are stored, which need not be square."""
+    try:
+        return probe(video).stretch
+    except VideoError:
+        return 1, 1
 
 
 def _numbers(tracks: list[Track]) -> dict[str, int]:
@@ -55,10 +57,12 @@ def _numbers(tracks: list[Track]) -> dict[str, int]:
     return own | {track.id: next(free) for track in tracks if track.id not in own}
 
 
-def _rows(track: Track, number: int) -> Iterator[tuple[int, int, str]]:
+def _rows(
+    track: Track, number: int, stretch: tuple[float, float]
+) -> Iterator[tuple[int, int, str]]:
     sureness = 1 if track.confidence is None else track.confidence
     for frame, (left, top, right, bottom) in zip(
-        track.frames.tolist(), track.boxes.tolist(), strict=True
+        track.frames.tolist(), (track.boxes / (stretch * 2)).tolist(), strict=True
     ):
         box = f"{left:.2f},{top:.2f},{right - left:.2f},{bottom - top:.2f}"
         yield frame, number, f"{frame + 1},{number},{box},{sureness:.4g},-1,-1,-1\n"
