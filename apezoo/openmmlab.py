@@ -1,5 +1,6 @@
 """Every workaround that OpenMMLab's last releases need, each with its reason."""
 
+import logging
 import pickle
 import pickletools
 import pkgutil
@@ -63,6 +64,21 @@ def mmaction_models() -> types.ModuleType:
         # Its multimodal models import internals that transformers has removed.
         import_module("mmaction.utils.dependency").WITH_MULTIMODAL = False  # type: ignore[attr-defined]
         return import_module("mmaction.models")
+
+
+@contextmanager
+def mmaction_scope() -> Iterator[None]:
+    """Within it configs' names mean MMAction2's components, and those build without chatter."""
+    mmaction_models()
+    from mmengine import DefaultScope
+
+    silenced = logging.root.manager.disable
+    logging.disable(max(logging.INFO, silenced))
+    try:
+        with DefaultScope.overwrite_default_scope("mmaction"):
+            yield
+    finally:
+        logging.disable(silenced)
 
 
 class _Inert:

@@ -44,7 +44,13 @@ if TYPE_CHECKING:
         quietly,
         renamed,
     )
-    from apezoo.openmmlab import checkpoint_meta, mmaction_models, mmdet_scope, read_checkpoint
+    from apezoo.openmmlab import (
+        checkpoint_meta,
+        mmaction_models,
+        mmaction_scope,
+        mmdet_scope,
+        read_checkpoint,
+    )
     from apezoo.results.corrections import content_key, read_corrections
     from apezoo.results.csv_files import as_text
     from apezoo.results.export import EXPORTS

@@ -17,11 +17,14 @@ from apezoo.registry import discovery
 from apezoo_plugins.detectors.mmdetection import MMDetection
 from apezoo_plugins.formats.camtrap.camtrap_writer import COLUMNS
 from support.labels import observation, write, write_project
-from support.published import TINY, save_bert, save_xclip
+from support.published import TINY, VIT, save_bert, save_xclip
 from support.results import survey
 
 SMALL = {
     "encoders/dinov2": {"options": TINY, "size": 28},
+    "encoders/mmaction": {"options": {"model": "x3d_s"}},
+    "encoders/timm": {"options": {"model": "test_resnet"}},
+    "encoders/transformers": {"options": {"model": "vit", "settings": VIT}},
     "encoders/mvitv2": {"options": {"width": 8, "stages": (1, 1, 1, 1)}},
     "encoders/slow-resnet": {"options": {"depth": 18, "width": 4, "stages": 2}},
     "encoders/timesformer": {"options": TINY},

@@ -5,6 +5,13 @@ from collections.abc import Iterator
 from apezoo import Component, hookimpl
 
 _ENCODERS = {
+    "timm": ("timm_backbone:TimmBackbone", "Any image model of timm, frame by frame"),
+    "mmaction": ("mmaction_backbone:MMActionBackbone", "Any video backbone of MMAction2"),
+    "transformers": (
+        "transformers_backbone:TransformersBackbone",
+        "An image or video model of transformers",
+    ),
+    "sequence": ("sequence:Sequence", "Convolutions over time, for keypoints and sound"),
     "dinov2": ("dinov2:DinoV2", "DINOv2, frame by frame"),
     "vjepa2": ("vjepa2:VJepa2", "V-JEPA 2's video encoder"),
     "mvitv2": ("mvitv2:MViTv2", "MViTv2, a multiscale video transformer"),
@@ -17,6 +24,9 @@ _ENCODERS = {
     ),
 }
 _LICENCES = {
+    "transformers": dict.fromkeys(
+        ("google/vit-base-patch16-224", "microsoft/resnet-50"), "apache-2.0"
+    ),
     "dinov2": {"facebook/dinov2-small": "apache-2.0", "facebook/dinov2-base": "apache-2.0"},
     "vjepa2": {"facebook/vjepa2-vitl-fpc64-256": "mit"},
     "timesformer": {"facebook/timesformer-base-finetuned-k400": "cc-by-nc-4.0"},

@@ -1,6 +1,7 @@
 """DINOv2, an image encoder, applied to each frame."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from torch import Tensor, nn
 from transformers import Dinov2Config, Dinov2Model
@@ -10,6 +11,7 @@ from apezoo.config.options import Count, Depth, Width
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.plugin_api import check_same_heads, load_model, load_tensors, renamed
 from apezoo_plugins._attention import check_heads
+from apezoo_plugins.encoders._checkpoints import vit_options
 from apezoo_plugins.encoders._patches import fit_channels, patches_across
 
 PATCH = 14
@@ -49,6 +51,10 @@ class DinoV2(Encoder):
         nn.init.normal_(self.embeddings.position_embeddings, std=0.02)
         self.layer = nn.Sequential(*(Dinov2Layer(self.config) for _ in range(layers)))
         self.layernorm = nn.LayerNorm(width, eps=self.config.layer_norm_eps)
+
+    @classmethod
+    def options_from(cls, source: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        return vit_options(source, given)
 
     def forward(self, clip: Tensor) -> Tensor:
         tokens = self.layer(self.embeddings(clip.flatten(0, 1).permute(0, 3, 1, 2)))

@@ -1,5 +1,6 @@
 """TimeSformer, with divided space-time attention."""
 
+from collections.abc import Mapping
 from math import isqrt
 from typing import Any, Literal
 
@@ -17,6 +18,7 @@ from apezoo.config.options import Count, Depth, Width
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.plugin_api import WeightsError, check_same_heads, load_model, load_tensors, renamed
 from apezoo_plugins._attention import check_heads
+from apezoo_plugins.encoders._checkpoints import vit_options
 from apezoo_plugins.encoders._memory import within_memory
 from apezoo_plugins.encoders._patches import fit_channels, patches_across
 
@@ -61,6 +63,10 @@ class TimeSformer(Encoder):
             layer.attention.attention = _FusedAttention(self.config)
             layer.temporal_attention.attention = _FusedAttention(self.config)
         self.layernorm = nn.LayerNorm(width, eps=self.config.layer_norm_eps)
+
+    @classmethod
+    def options_from(cls, source: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        return vit_options(source, given)
 
     def forward(self, clip: Tensor) -> Tensor:
         tokens = self.embeddings(clip.permute(0, 1, 4, 2, 3))

@@ -1,5 +1,8 @@
 """V-JEPA 2's encoder, without the predictor that only its pretraining needs."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import torch
 from torch import Tensor
 from transformers import VJEPA2Config, VJEPA2Model
@@ -9,6 +12,7 @@ from apezoo.config.options import Count, Depth, Width
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.plugin_api import ConfigError, check_same_heads, load_model, load_tensors
 from apezoo_plugins._attention import check_heads
+from apezoo_plugins.encoders._checkpoints import vit_options
 from apezoo_plugins.encoders._patches import fit_channels, patches_across
 
 PATCH = 16
@@ -40,6 +44,10 @@ class VJepa2(Encoder):
             attn_implementation="sdpa",
         )
         self.vit = VJEPA2Encoder(config)
+
+    @classmethod
+    def options_from(cls, source: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        return vit_options(source, given)
 
     def forward(self, clip: Tensor) -> Tensor:
         tokens = self.vit(clip.permute(0, 1, 4, 2, 3)).last_hidden_state

@@ -1,6 +1,7 @@
 """X-CLIP's video encoder, up to the space that it shares with text."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,7 @@ from apezoo.config.options import Count, Depth, Width
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.plugin_api import check_same_heads, load_model, load_tensors, renamed
 from apezoo_plugins._attention import check_heads
+from apezoo_plugins.encoders._checkpoints import vit_options
 from apezoo_plugins.encoders._memory import within_memory
 from apezoo_plugins.encoders._patches import fit_channels, patches_across
 
@@ -59,6 +61,10 @@ class XClip(Encoder):
         if tokens == "both":
             self.prompts_visual_layernorm = nn.LayerNorm(width)
             self.patch_projection = nn.Linear(width, shared_width, bias=False)
+
+    @classmethod
+    def options_from(cls, source: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        return vit_options(source, given)
 
     def forward(self, clip: Tensor) -> Tensor:
         frames = clip.flatten(0, 1).permute(0, 3, 1, 2)
