@@ -9,6 +9,9 @@ from typing import Literal
 
 from apezoo.errors import DataError
 
+NONE_OF_THESE = "none_of_these"
+"""The class of watched time in which no behaviour was coded."""
+
 
 def label_key(name: str) -> str:
     """What spellings of one label share: `Climbing Up` and `climbing-up` give `climbing_up`."""

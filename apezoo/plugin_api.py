@@ -30,11 +30,12 @@ if TYPE_CHECKING:
     from apezoo.extraction import Box, Compute, Region
     from apezoo.files.cells import is_blank, lone_number, number, numbers, split_list
     from apezoo.files.tables import TABLE_SUFFIXES, Table, TableFile, column_key
-    from apezoo.files.text import read_bytes, read_json, read_text
+    from apezoo.files.text import read_bytes, read_json, read_text, read_xml
     from apezoo.files.yaml_files import read_yaml
     from apezoo.labels.annotations import Item, Problem, Split, Video
     from apezoo.labels.ethogram_files import load_ethogram
     from apezoo.labels.reader import Source, split_named
+    from apezoo.labels.video_ends import frame_clock
     from apezoo.model.compute import DTYPES, autocast, choose_compute
     from apezoo.model.pretrained import hub_folder, load_tensors, published_file
     from apezoo.model.transformers_models import (
@@ -76,7 +77,13 @@ if TYPE_CHECKING:
     from apezoo.tracking.unlinked import Unlinked
     from apezoo.video.camera_drift import Drift, camera_drift, working_size
     from apezoo.video.decoding import MAX_FRAMES, VideoInfo, has_sound, is_video, probe
-    from apezoo.video.path_matching import PathMatcher, best_claims, path_parts, tidy_name
+    from apezoo.video.path_matching import (
+        PathMatcher,
+        best_claims,
+        path_parts,
+        tidy_name,
+        video_named_by,
+    )
     from apezoo.video.tracks import NOTHING
     from apezoo.video.video_files import walk
 

@@ -13,25 +13,29 @@ from apezoo.cli.shared_options import (
     print_table,
     reading_options,
 )
+from apezoo.errors import some
+from apezoo.ethogram import NONE_OF_THESE
 
 MOST_SHOWN = 20
 
 
 @click.command()
-@click.argument("data", type=PATH)
+@click.argument("paths", type=PATH, nargs=-1, metavar="DATA...")
+@click.option("--data", type=PATH, multiple=True, help="The same as DATA, as in `apezoo train`.")
 @reading_options
 @ethogram_option
 @json_option
-def command(data: Path, as_json: bool, **reading: Any) -> None:
+def command(paths: tuple[Path, ...], data: tuple[Path, ...], as_json: bool, **reading: Any) -> None:
     """Show what was read from the labels, and what is wrong with them.
 
-    DATA is a labels table, a BORIS file or a folder of them, a PanAf folder, or a folder of class
-    folders. The exit status is 1 if something must be mended before training.
+    DATA is a table, a BORIS, ELAN or CVAT file, a Camtrap DP package, an MMAction2 list, a folder
+    of those, a PanAf folder, or a folder of class folders. The exit status is 1 if something must
+    be mended before training.
     """
     from apezoo.labels.check import check
     from apezoo.labels.label_files import read_annotations
 
-    report = check(read_annotations(data, **reading))
+    report = check(read_annotations([*paths, *data], **reading))
     if as_json:
         print_json(report)
     else:
@@ -40,12 +44,27 @@ def command(data: Path, as_json: bool, **reading: Any) -> None:
         raise SystemExit(1)
 
 
+def _print_columns(columns: dict[str, dict[str, list[str]]]) -> None:
+    alike: dict[tuple[tuple[str, str], ...], list[str]] = {}
+    for name, roles in columns.items():
+        rows = tuple((role, some(headings, 12)) for role, headings in roles.items())
+        alike.setdefault(rows, []).append(name)
+    for rows, names in list(alike.items())[:MOST_SHOWN]:
+        click.echo(f"In {some(names, 3)}:")
+        print_table(rows, "  ")
+        click.echo()
+
+
 def _print(report: dict[str, Any]) -> None:
+    _print_columns(report["columns"])
     splits, labels = report["splits"], report["labels"]
     rows = [
         [name, count, *(split["labels"].get(name, 0) for split in splits.values())]
         for name, count in labels.items()
     ]
+    gaps = [split["labels"].get(NONE_OF_THESE, 0) for split in splits.values()]
+    if any(gaps) and NONE_OF_THESE not in labels:
+        rows.append([NONE_OF_THESE, sum(gaps), *gaps])
     videos = ["(videos)", report["videos"], *(split["videos"] for split in splits.values())]
     print_table([["behaviour", "labelled", *splits], *rows, videos])
     remarks = list(report["remarks"])

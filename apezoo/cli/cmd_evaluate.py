@@ -31,7 +31,7 @@ from apezoo.cli.detector_options import detector_from, detector_options
 @shared.json_option
 def command(
     model: str,
-    data: Path,
+    data: tuple[Path, ...],
     ethogram: str | None,
     device: str,
     precision: str,

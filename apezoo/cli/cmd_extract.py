@@ -14,7 +14,7 @@ from apezoo.cli.shared_options import data_option, ethogram_option, reading_opti
 @ethogram_option
 @reading_options
 @scheduler_option
-def command(recipe: str, data: Path, **options: Any) -> None:
+def command(recipe: str, data: tuple[Path, ...], **options: Any) -> None:
     """Fill the flow, IUV and feature caches ahead of training.
 
     A second run skips what is done. APEZOO_CACHE moves the cache.

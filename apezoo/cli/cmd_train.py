@@ -24,7 +24,7 @@ from apezoo.cli.shared_options import (
 @reading_options
 @click.option("--resume", is_flag=True, help="Continue the run in --out from its last epoch.")
 @click.option("--overwrite", is_flag=True, help="Replace the run in --out.")
-def command(recipe: str, data: Path, out: Path, **options: Any) -> None:
+def command(recipe: str, data: tuple[Path, ...], out: Path, **options: Any) -> None:
     """Train a model on labelled video.
 
     RECIPE is a name from `apezoo list models`, a YAML file, or a saved model to fine-tune.

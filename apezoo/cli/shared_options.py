@@ -15,7 +15,8 @@ data_option = click.option(
     "--data",
     type=PATH,
     required=True,
-    help="A labels table, a BORIS file, a PanAf folder or a folder of class folders.",
+    multiple=True,
+    help="A file or folder of labels. May be repeated; where they overlap, the last wins.",
 )
 set_option = click.option(
     "--set",
@@ -54,6 +55,32 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     options = [
         click.option("--videos", type=PATH, help="The folder to look for the labelled videos in."),
         click.option(
+            "--column",
+            "columns",
+            multiple=True,
+            metavar="ROLE=HEADING",
+            help="Which column is the video, behaviour, start, end, duration, camera, split and "
+            "so on, or one to ignore. May be repeated.",
+        ),
+        click.option(
+            "--time-unit",
+            type=click.Choice(["s", "ms", "min", "frames", "mm:ss"]),
+            help="Of a table's times. mm:ss is for 0:12 that a spreadsheet made 00:12:00.",
+        ),
+        click.option(
+            "--gaps",
+            type=click.Choice(["none", "unwatched"]),
+            help="What time with no label is: none of the behaviours (the default for BORIS and "
+            "ELAN), or unwatched and not trained on (the default for tables).",
+        ),
+        click.option(
+            "--tier",
+            "tiers",
+            multiple=True,
+            metavar="NAME",
+            help="ELAN: the tier of behaviours; * stands for any text. May be repeated.",
+        ),
+        click.option(
             "--modifier",
             multiple=True,
             metavar="[BEHAVIOUR:]SET",
@@ -71,6 +98,11 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             multiple=True,
             metavar="LABEL",
             help="Leave out a label, such as a coder's marker. May be repeated.",
+        ),
+        click.option(
+            "--reviewed",
+            is_flag=True,
+            help="Take apezoo's own predictions in these files as labels: you have checked all.",
         ),
         click.option("--reader", metavar="NAME", help="The labels' format, if it is mistaken."),
     ]

@@ -12,7 +12,7 @@ BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", "?", "\N{EM DAS
 
 _CLOCK = re.compile(r"(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,5}):([0-5]?\d(?:[.,]\d+)?)")
 _DECIMAL = re.compile(r"[-+]?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:(?!\1)[.,]\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}((?!\1)[.,]\d+)?")
 _UNIT_OR_GAP = re.compile(r"\s*(?:s|secs?|seconds?|px)$|(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 
 
@@ -31,7 +31,7 @@ def split_list(cell: str) -> list[str]:
                 return [name for name in names if name.strip()]
     if cell[:1] + cell[-1:] in ("[]", "{}"):
         cell = re.sub(r"""(?<!\w)["']|["'](?!\w)""", "", cell[1:-1])
-    members = re.findall(r"(?:\([^()]*\)|[^,;|\r\n])+", cell)
+    members = re.findall(r"(?:\([^()]*\)|[^,;|\r\n\u3001\uff0c\uff1b\uff5c])+", cell)
     return [member.strip() for member in members if member.strip()]
 
 
@@ -59,25 +59,17 @@ def _plain(cell: str) -> str:
 
 
 def numbers(table: Table, columns: Sequence[int | None]) -> list[list[float | None]]:
-    """These columns as numbers, with None for a blank.
-
-    They are read together because one cell's `2,5` settles what another's `1,250` means.
-    """
+    """These columns as numbers, with None for a blank. A lone `.` or `,` is a decimal mark."""
     texts = [table.cells(column) for column in columns]
     plain = {cell: _plain(cell) for cell in set().union(*texts) if not is_blank(cell)}
-    thousands, doubtful = _marks(set(plain.values()), table.separator)
-    values: dict[str, float] = {}
-    faults: dict[str, str] = {}
+    doubtful = _doubtful_marks(set(plain.values()), table.separator)
+    values = {cell: lone_number(cell) for cell in plain}
+    faults = {}
     for cell, text in plain.items():
-        if grouped := _GROUPED.fullmatch(text):
-            if grouped[1] in thousands or ("." in text and "," in text):
-                text = text.replace(grouped[1], "")
-            elif grouped[1] in doubtful:
-                faults[cell] = "could be thousands or a decimal; write it as 1250 or 1.2500"
-        if (value := number(text)) is None:
+        if values[cell] is None:
             faults[cell] = "is not a number or a time; write it as 75.5 or 00:01:15.5"
-        else:
-            values[cell] = value
+        elif (grouped := _GROUPED.fullmatch(text)) and not grouped[2] and grouped[1] in doubtful:
+            faults[cell] = "could be thousands or a decimal; write it as 1250 or 1.2500"
     for row, cells in table.rows if faults else ():
         for column in columns:
             if column is not None and (cell := cells[column]) in faults:
@@ -85,20 +77,11 @@ def numbers(table: Table, columns: Sequence[int | None]) -> list[list[float | No
     return [[values.get(cell) for cell in column] for column in texts]
 
 
-def _marks(texts: set[str], separator: str) -> tuple[str, str]:
-    """In a cell such as `1,250`: the marks that group thousands, and those that cannot be told."""
-    decimal: set[str] = set()
-    grouping, whole = set(), False
-    for text in texts:
-        if "." in text and "," in text:
-            grouping.add(min(".,", key=text.index))
-        elif text.isdigit():
-            whole = whole or text != "0"
-        elif ":" not in text and not _GROUPED.fullmatch(text):
-            decimal.update(mark for mark in ".," if mark in text)
-    if grouping:
-        return "".join(grouping - decimal), "".join(grouping & decimal)
-    if decimal:
-        return "", "" if decimal == {".", ","} else "".join({".", ","} - decimal)
+def _doubtful_marks(texts: set[str], separator: str) -> set[str]:
+    """Those that might group thousands in a cell such as `1,250`, going by the other cells."""
+    clear = (t for t in texts if ":" not in t and not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", t))
+    if decimal := {mark for text in clear for mark in re.findall("[.,]", text)[-1:]}:
+        return {".", ","} - decimal
     # Where every number has three decimals, none of them is a count of thousands.
-    return "", (".," if separator == ";" else ",") if whole else ""
+    whole = any(text.isdigit() and text != "0" for text in texts)
+    return set(".," if separator == ";" else ",") if whole else set()

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import time, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -26,9 +27,12 @@ Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
 
 
+@lru_cache(4096)
 def column_key(heading: str) -> str:
     """What spellings of a heading share: `Start (s)` and `start_s` give `starts`."""
-    return re.sub(r"[\W_]+", "", heading.casefold()).replace("behavior", "behaviour")
+    # Accents become marks of their own, and go with the punctuation.
+    letters = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", heading).casefold())
+    return letters.replace("behavior", "behaviour")
 
 
 @dataclass
@@ -72,6 +76,7 @@ class TableFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._tops: dict[tuple[str, str], list[tuple[int, list[str], list[str]]]] = {}
 
     def has(self, is_header: Callable[[list[str]], bool]) -> bool:
         return any(self._headers(is_header))
@@ -83,15 +88,20 @@ class TableFile:
     def headerless(self, is_first: Callable[[list[str]], bool]) -> Table | None:
         """The table that starts at the first row whose cells satisfy `is_first`."""
         for sheet, separator in self._layouts():
-            for number, cells in self._top(sheet, separator):
-                if is_first(cells):
+            for number, cells, _ in self._top(sheet, separator):
+                if not _is_comment(cells, len(cells)) and is_first(cells):
                     return self._table(sheet, separator, number, [""] * len(cells))
         return None
+
+    def comments(self) -> list[list[str]]:
+        """The rows near the top that start with #."""
+        rows = (cells for layout in self._layouts() for _, cells, _ in self._top(*layout))
+        return [cells for cells in rows if cells and cells[0].startswith("#")]
 
     def first_row(self) -> list[str]:
         """The top row under the separator that divides it most, for messages."""
         tops = (
-            next((cells for _, cells in self._top(*layout) if any(cells)), [])
+            next((cells for _, cells, _ in self._top(*layout) if any(cells)), [])
             for layout in self._layouts()
         )
         return [cell[:40] for cell in max(tops, key=len, default=[]) if cell]
@@ -101,8 +111,11 @@ class TableFile:
     ) -> Iterator[tuple[str, str, int, list[str]]]:
         best: dict[str, tuple[str, str, int, list[str]]] = {}
         for sheet, separator in self._layouts():
-            for number, cells in self._top(sheet, separator):
-                if is_header([column_key(cell) for cell in cells]):
+            top = self._top(sheet, separator)
+            # A comment may describe the columns; it is the header only if nothing else is.
+            rows = sorted(top, key=lambda row: _is_comment(row[1], len(row[1])))
+            for number, cells, keys in rows:
+                if is_header(keys):
                     if sheet not in best or len(cells) > len(best[sheet][3]):
                         best[sheet] = sheet, separator, number, cells
                     break
@@ -113,10 +126,16 @@ class TableFile:
             return [(sheet, "") for sheet in self._sheets]
         return [("", separator) for separator in SEPARATORS]
 
-    def _top(self, sheet: str, separator: str) -> Iterator[Row]:
-        # Under the wrong separator a quotation mark can swallow the file.
-        with suppress(_OpenQuotation):
-            yield from islice(self._rows(sheet, separator), HEADER_WITHIN)
+    def _top(self, sheet: str, separator: str) -> list[tuple[int, list[str], list[str]]]:
+        """The first rows, with their column keys; every reader in turn looks through them."""
+        if (sheet, separator) not in self._tops:
+            top = []
+            # Under the wrong separator a quotation mark can swallow the file.
+            with suppress(_OpenQuotation):
+                for number, cells in islice(self._rows(sheet, separator), HEADER_WITHIN):
+                    top.append((number, cells, [column_key(cell) for cell in cells]))
+            self._tops[sheet, separator] = top
+        return self._tops[sheet, separator]
 
     def _table(self, sheet: str, separator: str, header_row: int, header: list[str]) -> Table:
         one_of = sheet if sheet and len(self._sheets) > 1 else ""
@@ -126,6 +145,8 @@ class TableFile:
         for number, cells in self._rows(sheet, separator):
             if number < header_row:
                 table.preamble.append(cells)
+            elif _is_comment(cells, width):
+                continue
             elif any(cells[width:]):
                 raise table.fault(
                     number,
@@ -171,6 +192,11 @@ class TableFile:
             raise DataError(
                 f"{self.path.name} is not a readable workbook ({error}); save it again, or as CSV."
             ) from error
+
+
+def _is_comment(cells: list[str], width: int) -> bool:
+    """A whole row that starts with `#1.mp4` is none, since a name may start so."""
+    return bool(cells) and cells[0][:1] == "#" and (len(cells) != width or cells[0][1:2] == " ")
 
 
 class _OpenQuotation(DataError):

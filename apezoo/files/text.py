@@ -1,4 +1,4 @@
-"""The bytes, text or JSON in a user's file."""
+"""The bytes, text, JSON or XML in a user's file."""
 
 import gzip
 import json
@@ -7,15 +7,18 @@ import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, ParseError
 
 import chardet
+from defusedxml import DefusedXmlException, ElementTree
 
 from apezoo.console import say
 from apezoo.errors import DataError
 
 ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "mac-roman", "cp932"),
+    *("cp1252", "mac-roman", "cp1250", "cp1251", "cp1253", "cp1254"),
+    *("cp932", "gb18030", "big5", "cp949"),
 ]
 MAX_BYTES = 256 << 20
 
@@ -65,3 +68,15 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise DataError(f"{path.name} should hold one JSON object; restore or mend it.")
     return content
+
+
+def read_xml(path: Path) -> Element:
+    """The root of a user's XML file. Entities are refused, as a few can expand to gigabytes."""
+    try:
+        return ElementTree.fromstring(read_text(path).lstrip())
+    except DefusedXmlException:
+        raise DataError(
+            f"{path.name} defines XML entities, which are unsafe; remove them."
+        ) from None
+    except ParseError as error:
+        raise DataError(f"{path.name} is not valid XML ({error}); restore or mend it.") from None

@@ -1,11 +1,11 @@
 """Labelled footage, whatever file it was read from."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from apezoo.ethogram import Ethogram
+from apezoo.ethogram import NONE_OF_THESE, Behaviour, Ethogram
 from apezoo.video.tracks import Track
 
 Split = Literal["train", "validation", "test"]
@@ -28,6 +28,8 @@ class Video:
     """Shared by videos whose pictures show one place; None if they show too little to tell."""
     scene: str | None = None
     """Shared by videos that a camera's name, a view or a copy ties together."""
+    aliases: frozenset[str] = frozenset()
+    """What other columns call its camera or place; another file may know it by that alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,8 @@ class Item:
     track: str | None = None
     frames: tuple[int, int] | None = None
     """With `track`: the run's first and last frame, from 0."""
+    subject: str = ""
+    """Who does it, where the labels say; only `events` keep it."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,16 @@ class Annotations:
     """What `assign_splits` said; None until it has run."""
     split_given: bool = False
     """Whether `assign_splits` found the split in the labels or folders, rather than made it."""
+    events: list[Item] = field(default_factory=list)
+    """The labels as they were coded: not cut where they overlap, and with no gaps filled."""
+    watched: dict[str, Video] = field(default_factory=dict)
+    """Videos that were coded from start to end, though perhaps nothing happened in them."""
+    observed: list[Item] = field(default_factory=list)
+    """From a reader: stretches in which time with no label is time with no behaviour."""
+    unsure: list[Item] = field(default_factory=list)
+    """From a reader: stretches in which something went on that it gives no label for."""
+    columns: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """For each table, the headings that were taken for each role, and those that were `unread`."""
 
     @property
     def labels(self) -> list[str]:
@@ -84,6 +98,21 @@ class Annotations:
         if self.coded is not None:
             return self.coded
         return Counter(name for item in self.items for name in item.behaviours)
+
+    def marked(self, ethogram: Ethogram) -> Ethogram:
+        """The ethogram, saying which of its behaviours these labels hold only as point events."""
+        points, lasting = set[str](), set[str]()
+        for item in self.events:
+            is_point = item.seconds and item.seconds[0] == item.seconds[1]
+            (points if is_point else lasting).update(item.behaviours)
+        points -= lasting
+
+        def marked(behaviour: Behaviour) -> Behaviour:
+            if behaviour.name == NONE_OF_THESE:
+                return replace(behaviour, kind="none")
+            return replace(behaviour, kind="point") if behaviour.name in points else behaviour
+
+        return replace(ethogram, behaviours=tuple(map(marked, ethogram)))
 
     def of_split(self, split: Split) -> list[Item]:
         return [item for item in self.items if self.videos[item.video].split == split]

@@ -13,11 +13,10 @@ from apezoo.errors import DataError, VideoError, some
 from apezoo.ethogram import label_key
 from apezoo.labels.annotations import SPLITS, Annotations, Item, Problem, Video
 from apezoo.labels.splits import assign_splits
+from apezoo.labels.video_ends import past_the_end
 from apezoo.video.box_fit import fitting, tracks_within
 from apezoo.video.decoding import VideoInfo, probe
 
-# People round the end of a clip up to the next second.
-END_TOLERANCE = 1.0
 ALIKE = 0.82
 
 
@@ -35,6 +34,7 @@ def check(annotations: Annotations) -> dict[str, Any]:
         "missing_videos": sorted(name for name, video in videos.items() if video.path is None),
         "unreadable_videos": unreadable,
         "multi_label": annotations.multi_label,
+        "columns": annotations.columns,
         "splits": {
             split: {"videos": sizes[split], "labels": _count(annotations.of_split(split))}
             for split in SPLITS
@@ -83,23 +83,7 @@ def _against_video(video: Video, items: list[Item], info: VideoInfo) -> list[Pro
     problems = []
     if info.damage:
         problems.append(Problem(f"{video.name}: {info.damage}; {info.duration:.1f} s can be read."))
-    beyond, overrunning = [], []
-    for item in items:
-        first, last = item.frames or (0, 0)
-        start, end = item.seconds or (first / info.frame_rate, (last + 1) / info.frame_rate)
-        label = f"{' + '.join(item.behaviours) or 'no behaviour'} at {start:g} to {end:g} s"
-        if start > info.duration or (start >= info.duration and end > start):
-            beyond.append(label)
-        elif end > info.duration + END_TOLERANCE:
-            overrunning.append(label)
-    for labels, verb in ((beyond, "lie"), (overrunning, "run")):
-        if labels:
-            message = (
-                f"{video.name} lasts {info.duration:.1f} s, and labels {verb} past its end "
-                f"({some(labels, 3)}); mend the times, or check that this is the right video."
-            )
-            problems.append(Problem(message, fatal=labels is beyond))
-    return problems + _stray_boxes(video, info)
+    return problems + past_the_end(items, info) + _stray_boxes(video, info)
 
 
 def _stray_boxes(video: Video, info: VideoInfo) -> list[Problem]:

@@ -8,6 +8,7 @@ from apezoo.errors import DataError, did_you_mean, some
 from apezoo.ethogram import Behaviour, Ethogram
 from apezoo.files.cells import is_blank, split_list
 from apezoo.files.tables import TABLE_SUFFIXES, Table, TableFile, column_key
+from apezoo.files.text import read_text
 from apezoo.files.yaml_files import read_yaml
 from apezoo.labels.reader import usable_readers
 
@@ -105,7 +106,10 @@ def _behaviour(entry: object, where: str) -> Behaviour:
             synonyms += words if isinstance(value, list) else split_list(",".join(words))
         elif "did you mean" in (hint := did_you_mean(field, ("descriptions", "synonyms"))):
             raise DataError(f"In {where}, '{names[0]}' has an unknown key '{key}'; {hint}")
-    return Behaviour(names[0], tuple(descriptions), tuple(synonyms))
+    kind = details.get("kind", "state") if isinstance(details, dict) else "state"
+    if kind not in ("state", "point", "none"):
+        raise DataError(f"In {where}, '{names[0]}' has the kind '{kind}'; write state or point.")
+    return Behaviour(names[0], tuple(descriptions), tuple(synonyms), kind)
 
 
 def is_ethogram_header(keys: list[str]) -> bool:
@@ -117,6 +121,9 @@ def _from_table(path: Path) -> Ethogram:
     tables = file.tables(is_ethogram_header) or file.tables(
         lambda keys: any(k in _NAMES for k in keys)
     )
+    if not tables and path.suffix.lower() == ".txt" and "\t" not in (text := read_text(path)):
+        # MMAction2's label maps have a name on each line, and no header.
+        return Ethogram(path.stem, tuple(Behaviour(n.strip()) for n in text.strip().splitlines()))
     if not tables:
         raise DataError(
             f"{path.name} has no ethogram's header; head its columns behaviour and description."

@@ -1,26 +1,36 @@
-"""From a file or folder of labels, in any registered format, to Annotations."""
+"""From files and folders of labels, in any registered formats, to Annotations."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from apezoo import registry
 from apezoo.errors import ConfigError, DataError, some
-from apezoo.ethogram import Ethogram, label_key
+from apezoo.ethogram import NONE_OF_THESE, Ethogram, label_key
+from apezoo.files.tables import column_key
 from apezoo.files.text import read_json
-from apezoo.labels.annotations import Annotations, Problem
-from apezoo.labels.ethogram_files import is_ethogram_header, load_ethogram
+from apezoo.labels.annotations import Annotations, Item, Problem
+from apezoo.labels.combining import combine
+from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.labels.overlaps import without_overlaps
-from apezoo.labels.reader import Reader, Source, usable_readers
-from apezoo.video.decoding import is_video
+from apezoo.labels.reader import TIME_UNITS, Reader, Source, column_choices
+from apezoo.labels.recognition import readings
+from apezoo.labels.spelling import respell
+from apezoo.labels.uncoded_time import fill_gaps
 
-MAX_LABELS = 1000
 # Beside the labels, it says where the footage came from.
 ORIGIN_FILE = "footage.json"
+_FLAGS = {
+    "modifier": "--modifier",
+    "subjects": "--subject",
+    "tiers": "--tier",
+    "time_unit": "--time-unit",
+}
 
-DataSource = str | Path | Annotations
+DataSource = str | Path | Sequence[str | Path] | Annotations
 
 
 def read_annotations(
@@ -28,44 +38,69 @@ def read_annotations(
     *,
     videos: str | Path | None = None,
     ethogram: str | Path | Ethogram | None = None,
+    columns: str | Sequence[str] | Mapping[str, str] | None = None,
+    time_unit: str | None = None,
+    gaps: str | None = None,
+    tiers: str | Sequence[str] | None = None,
     modifier: str | int | Sequence[str] | None = None,
     subjects: str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
+    reviewed: bool = False,
     reader: str | None = None,
     classes: Ethogram | None = None,
 ) -> Annotations:
     """Read labels. What is wrong with their videos is in `.problems`; see `require_usable`.
 
-    `videos` is the folder to look for them in, and `ethogram` gives the behaviours' proper names.
-    `modifier` and `subjects` select from a BORIS file, `ignore` leaves behaviours out, and
-    `reader` names the format instead of recognising it. A model's `classes` give the names when
-    there is no `ethogram`.
+    The options are those of `apezoo check`, and `columns` may be a mapping from role to heading.
+    A model's `classes` give the names when there is no `ethogram`. Where several paths overlap,
+    coding wins over corrections, and then the later path.
     """
     if isinstance(data, Annotations):
         return data
+    if time_unit not in (None, *TIME_UNITS):
+        raise ConfigError(f"There is no time unit '{time_unit}'; choose from {some(TIME_UNITS)}.")
+    if gaps not in (None, "none", "unwatched"):
+        raise ConfigError(f"Gaps cannot be '{gaps}'; choose none or unwatched.")
     named = None if ethogram is None else load_ethogram(ethogram)
-    source = Source(
-        Path(data).expanduser().absolute(),
+    paths = _paths(data)
+    asked = Source(
+        paths[0],
         None if videos is None else Path(videos).expanduser().absolute(),
         named or classes,
         _several(modifier),
         _several(subjects),
         named or _origin(classes),
+        tiers=_several(tiers),
+        columns=column_choices(columns if isinstance(columns, Mapping) else _several(columns)),
+        time_unit=time_unit,
+        reviewed=reviewed,
+        alone=len(paths) == 1,
     )
-    if not source.path.exists():
-        raise DataError(f"There is no file or folder {data}; check the path.")
-    if source.videos and not source.videos.is_dir():
+    if asked.videos and not asked.videos.is_dir():
         raise DataError(f"There is no folder {videos} to look for videos in; check --videos.")
-    chosen = registry.find("readers", reader).load()() if reader else _recognise(source)
-    for option, flag in (("modifier", "--modifier"), ("subjects", "--subject")):
-        if getattr(source, option) and option not in chosen.options:
-            raise ConfigError(f"{flag} does not apply to labels such as {data}; leave it out.")
-    annotations = chosen.read(source)
-    annotations.problems = source.problems + annotations.problems
-    _respell(annotations, source.ethogram, chosen.keeps_spelling, _several(ignore))
+    found = [each for path in paths[::-1] for each in readings(replace(asked, path=path), reader)]
+    found.sort(key=lambda each: each[0].corrects)
+    for option, flag in _FLAGS.items():
+        if getattr(asked, option) and not any(option in each.options for each, _ in found):
+            raise ConfigError(
+                f"{flag} does not apply to labels such as {paths[0].name}; leave it out."
+            )
+    if NONE_OF_THESE in map(label_key, _several(ignore)):
+        gaps = "unwatched"
+    parts = [_read(chosen, source, gaps) for chosen, source in found]
+    _require_named_columns(asked)
+    keeping = [(part, each.keeps_spelling) for part, (each, _) in zip(parts, found, strict=True)]
+    of_spelling = respell(keeping, asked.ethogram, _several(ignore))
+    titles = (some((path.name for path in each.files or [each.path]), 3) for _, each in found)
+    annotations = combine(list(zip(titles, parts, strict=True)))
+    annotations.problems = asked.problems + annotations.problems + of_spelling
+    annotations.columns = asked.taken
     _separate(annotations)
-    _note_gaps(annotations, source)
-    annotations.source = _declared_source(source.folder) or annotations.source
+    multi_label = any(each and each.multi_label for each in (annotations, named, classes))
+    fill_gaps(annotations, classes, multi_label)
+    if known := asked.ethogram or annotations.ethogram:
+        annotations.ethogram = annotations.marked(known)
+    _note_absences(annotations, asked, paths)
     return annotations
 
 
@@ -74,6 +109,16 @@ def require_usable(annotations: Annotations) -> None:
     for problem in annotations.problems:
         if problem.fatal:
             raise DataError(problem.message)
+
+
+def _paths(data: str | Path | Sequence[str | Path]) -> list[Path]:
+    given = [data] if isinstance(data, str | os.PathLike) else list(data)
+    if not given:
+        raise ConfigError("No labels are given; name a file or folder of them.")
+    for each in given:
+        if not Path(each).expanduser().exists():
+            raise DataError(f"There is no file or folder {each}; check the path.")
+    return list(dict.fromkeys(Path(each).expanduser().absolute() for each in given))
 
 
 def _several(names: str | int | Sequence[str] | None) -> tuple[str, ...]:
@@ -91,96 +136,38 @@ def _origin(classes: Ethogram | None) -> Ethogram | None:
     return classes
 
 
-def _recognise(source: Source) -> Reader:
-    if is_video(source.path):
-        raise DataError(f"{source.path.name} is a video; give the file or folder that labels it.")
-    readers, broken = usable_readers()
-    for reader in readers:
-        if reader.recognises(source):
-            return reader
-    if source.path.is_dir():
-        raise DataError(
-            f"{source.path} holds no labels that can be recognised; give a labels table, BORIS "
-            f"files, a PanAf folder, or a folder with a folder of videos for each class.{broken}"
-        )
-    top = some(source.table_file.first_row())
-    if not top:
-        raise DataError(f"{source.path.name} is empty; add rows of a video and a behaviour.")
-    if source.table_file.has(is_ethogram_header):
-        raise DataError(
-            f"{source.path.name} is an ethogram, and labels no videos; give it with --ethogram, "
-            "beside the labels."
-        )
-    raise DataError(
-        f"{source.path.name} starts with {top!r}, which is no known format of labels; "
-        f"a table needs columns headed video and behaviour.{broken}"
-    )
+def _read(reader: Reader, source: Source, gaps: str | None) -> Annotations:
+    annotations = reader.read(source)
+    annotations.source = _declared_source(source.folder) or annotations.source
+    if gaps == "unwatched":
+        annotations.watched, annotations.observed = {}, []
+    elif gaps == "none" and not (annotations.observed or reader.corrects):
+        timed = {item.video for item in annotations.items if item.seconds and not item.track}
+        annotations.watched = {name: annotations.videos[name] for name in sorted(timed)}
+        annotations.observed = [Item(name, ()) for name in annotations.watched]
+    return annotations
 
 
-def _respell(
-    annotations: Annotations, ethogram: Ethogram | None, keep: bool, ignore: tuple[str, ...]
-) -> None:
-    """Give each label its one name, and drop the ignored."""
-    written = sorted({*annotations.labels, *(annotations.coded or ())})
-    if len(written) > MAX_LABELS:
-        raise DataError(
-            f"There are {len(written)} different labels ({some(written, 3)}), over the limit of "
-            f"{MAX_LABELS}; check that they are behaviours, and not notes or ids."
-        )
-    names = {name: name if keep else label_key(name) for name in written}
-    if ethogram:
-        known = {name: found.name for name in written if (found := ethogram.find(name))}
-        names |= known
-    left_out = _ignored(names, ignore)
-    if ethogram and (unknown := {names[name] for name in names.keys() - known - left_out}):
-        message = f"The ethogram '{ethogram.name}' lacks {some(sorted(unknown))}; kept as labelled."
-        annotations.problems.append(Problem(message))
-    spellings = defaultdict(list)
-    for name in written:
-        spellings[names[name]].append(f"'{name}'")
-    for name, forms in spellings.items():
-        if len(forms) > 1:
-            annotations.problems.append(Problem(f"{some(forms)} are read as one label, {name}."))
-    renamed = {
-        old: tuple(sorted({names[name] for name in old if name not in left_out}))
-        for old in {item.behaviours for item in annotations.items}
-    }
-    annotations.items = [
-        item if new == item.behaviours else replace(item, behaviours=new)
-        for item in annotations.items
-        if (new := renamed[item.behaviours]) or not item.behaviours
-    ]
-    if annotations.coded is not None:
-        coded = annotations.coded.elements()
-        annotations.coded = Counter(names[name] for name in coded if name not in left_out)
-    annotations.ethogram = ethogram or annotations.ethogram
-
-
-def _ignored(names: dict[str, str], ignore: tuple[str, ...]) -> set[str]:
-    left_out: set[str] = set()
-    for word in ignore:
-        meant = {new for old, new in names.items() if word in (old, new)} or {
-            new for old, new in names.items() if label_key(word) in map(label_key, (old, new))
-        }
-        if not meant:
-            choices = some(sorted(set(names.values())), 12)
-            raise ConfigError(f"There is no label '{word}' to ignore; choose from {choices}.")
-        left_out |= {old for old, new in names.items() if new in meant}
-    return left_out
+def _require_named_columns(asked: Source) -> None:
+    for role, headings in asked.columns.items():
+        taken = {column_key(h) for roles in asked.taken.values() for h in roles.get(role, ())}
+        if unused := [heading for heading in headings if column_key(heading) not in taken]:
+            others = {
+                h: None for roles in asked.taken.values() for hs in roles.values() for h in hs
+            }
+            cure = f"choose from {some(others, 12)}" if others else "leave --column out"
+            raise ConfigError(f"No column '{unused[0]}' can be read as the {role}; {cure}.")
 
 
 def _separate(annotations: Annotations) -> None:
-    distinct = set(annotations.items)
-    if annotations.coded is None and (repeats := len(annotations.items) - len(distinct)):
+    annotations.events = list(dict.fromkeys(annotations.items))
+    if repeats := len(annotations.items) - len(annotations.events):
         annotations.problems.append(Problem(f"{repeats} repeated labels are counted once."))
-    annotations.items = without_overlaps(distinct)
-    if annotations.coded is None:
-        timed = {item.video for item in distinct if item.seconds}
-        given = (item for item in distinct if item.seconds)
-        clips = (item for item in annotations.items if not item.seconds)
-        coded = Counter(name for item in (*given, *clips) for name in item.behaviours)
-        if timed and coded != annotations.counts():
-            annotations.coded = coded
+    nameless = {replace(item, subject="") if item.subject else item for item in annotations.events}
+    annotations.items = without_overlaps(nameless)
+    cut = Counter(name for item in annotations.items for name in item.behaviours)
+    if annotations.coded == cut and not annotations.observed:
+        annotations.coded = None
     mixed = [item for item in annotations.items if len(item.behaviours) != 1]
     if mixed and not annotations.multi_label:
         annotations.multi_label = True
@@ -194,17 +181,27 @@ def _separate(annotations: Annotations) -> None:
             annotations.problems.append(Problem(message))
 
 
-def _note_gaps(annotations: Annotations, source: Source) -> None:
+def _note_absences(annotations: Annotations, asked: Source, paths: list[Path]) -> None:
     # A video with no labels has no part in training, so its absence must not stop it.
     labelled = sorted({item.video for item in annotations.items})
     annotations.videos = {name: annotations.videos[name] for name in labelled}
-    if not annotations.labels:
-        message = f"{source.path.name} holds no labelled behaviour; label some footage first."
+    empty = not any(item.behaviours for item in annotations.events)
+    if skipped := +asked.unreviewed:
+        message = (
+            f"{skipped.total()} of apezoo's own predictions in {some(skipped, 3)} are left out, "
+            "as nobody has reviewed them; mark them as reviewed, or add --reviewed if you have "
+            "checked every one."
+        )
+        annotations.problems.append(Problem(message, fatal=empty))
+    elif empty:
+        names = some(path.name for path in paths)
+        message = f"{names} holds no labelled behaviour; label some footage first."
         annotations.problems.append(Problem(message, fatal=True))
     if missing := [name for name, video in annotations.videos.items() if video.path is None]:
+        folders = dict.fromkeys(replace(asked, path=path).folder for path in paths)
         message = (
             f"{len(missing)} of {len(labelled)} labelled videos cannot be found under "
-            f"{source.videos or source.folder} ({some(missing, 3)}); name their folder with "
+            f"{asked.videos or some(folders, 3)} ({some(missing, 3)}); name their folder with "
             "--videos, or mend the names."
         )
         annotations.problems.append(Problem(message, fatal=True))

@@ -1,13 +1,17 @@
 """Finding the file that a name in the labels means, without guessing."""
 
 import os
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 
 from apezoo.errors import some
 from apezoo.labels.annotations import Problem, Video
+from apezoo.video.cameras import folders_of
 from apezoo.video.path_matching import PathMatcher, is_distinctive, is_end_of, path_parts, tidy_name
 from apezoo.video.video_files import walk
 
@@ -21,15 +25,16 @@ class VideoFinder:
         self.problems = problems
         self._ambiguous: dict[str, list[str]] = {}
         self._loose: dict[str, str] = {}
+        self._moved: list[str] = []
 
     def find(self, names: Iterable[str]) -> dict[str, Video]:
         """A Video for each name. Names that mean one file share one Video."""
         tidy = {name: tidy_name(name) for name in set(names)}
         claims: dict[Path, list[str]] = defaultdict(list)
         videos: dict[str, Video] = {}
-        for name in sorted(set(tidy.values())):
+        for name, written in sorted({tidied: name for name, tidied in tidy.items()}.items()):
             videos[name] = Video(name, None)
-            if path := self._locate(name):
+            if path := self.locate(name) or _file(self.base, written):
                 claims[path].append(name)
         for path, claimants in claims.items():
             owners = claimants if len(claimants) == 1 else self._owners(path, claimants)
@@ -38,7 +43,8 @@ class VideoFinder:
         self._report()
         return {name: videos[tidied] for name, tidied in tidy.items()}
 
-    def _locate(self, name: str) -> Path | None:
+    def locate(self, name: str) -> Path | None:
+        """The one file that a tidy name means, if there is one."""
         if not path_parts(name):
             return None
         return _file(self.root, name) or self._search(name) or _file(self.base, name)
@@ -62,6 +68,9 @@ class VideoFinder:
         others = [name for name in names if name not in exact]
         if all(is_end_of(longest, path_parts(name)) for name in others):
             return names
+        if _is_one_video_moved(names):
+            self._moved.append(f"{some(names, 3)} are read as one video, which was moved.")
+            return names
         self.problems.append(
             Problem(
                 f"{some(names)} look like different videos, but all lead to {path}; "
@@ -81,14 +90,26 @@ class VideoFinder:
         if self._loose:
             pairs = some((f"{name} as {match}" for name, match in self._loose.items()), 2)
             self.problems.append(Problem(f"Found by file name, in another folder: {pairs}."))
-        self._ambiguous, self._loose = {}, {}
+        self.problems += map(Problem, self._moved[:2])
+        self._ambiguous, self._loose, self._moved = {}, {}, []
 
     @cached_property
     def _matcher(self) -> PathMatcher:
         return PathMatcher({file: self.root / file for file in walk(self.root)})
 
 
+def _is_one_video_moved(names: list[str]) -> bool:
+    """All paths name one camera, and no two differ only as `visit1` and `visit2` do."""
+    cameras = {folders[-1].casefold() for name in names if (folders := folders_of(name))}
+    uncounted = {path_parts(name): re.sub(r"\d+|(?<=\w\w)\w(?=/)", "", name) for name in names}
+    siblings = any(a == b for a, b in combinations(uncounted.values(), 2))
+    return len(cameras) == 1 and not siblings
+
+
 def _file(folder: Path, name: str) -> Path | None:
-    path = folder / name
-    # Unlike Path.is_file, this is False for a name that the system refuses.
-    return Path(os.path.normpath(path)) if os.path.isfile(path) else None  # noqa: PTH113
+    # A Mac saves accents as letters of their own, and they stay so on other computers.
+    for path in (folder / name, folder / unicodedata.normalize("NFD", name)):
+        # Unlike Path.is_file, this is False for a name that the system refuses.
+        if os.path.isfile(path):  # noqa: PTH113
+            return Path(os.path.normpath(path))
+    return None

@@ -11,6 +11,7 @@ from apezoo.video.cameras import folders_of
 
 # IMG_0001 and its like recur on every camera, so the name alone identifies nothing.
 _COUNTER = re.compile(r"[a-z_ -]*\d{1,8}(\.\w+)?")
+_CONTENT = re.compile(r"(?i)(?<=[^/])[_. -](track(s|ing|ed)?|mot|gt|boxes|results?|annotations?)$")
 
 Parts = tuple[str, ...]
 Key = TypeVar("Key")
@@ -35,6 +36,11 @@ def is_end_of(a: Parts, b: Parts) -> bool:
 def is_distinctive(written: str) -> bool:
     """A path from another computer, whose file's name is enough to know it by."""
     return bool(re.match(r"/|~|\w:", written)) and not _COUNTER.fullmatch(path_parts(written)[-1])
+
+
+def video_named_by(stem: str) -> str:
+    """Tools name a file after its video and what it holds, as in `clip_tracking.txt`."""
+    return _CONTENT.sub("", stem)
 
 
 class Match(NamedTuple):

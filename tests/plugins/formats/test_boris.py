@@ -78,7 +78,7 @@ def read(tmp_path, videos):
     def read(events, **options):
         day = observation({FIRST: 4, SECOND: 6}, events, 100)
         project = write_project(tmp_path / "p.boris", day=day)
-        return read_annotations(project, videos=videos, **options)
+        return read_annotations(project, videos=videos, **{"gaps": "unwatched"} | options)
 
     return read
 
@@ -96,7 +96,7 @@ def test_a_playlist_with_an_offset(read, videos):
 @pytest.mark.parametrize("kind", EXPORTS)
 def test_each_export_equals_its_project(kind, tmp_path, videos):
     export = write(tmp_path / "export.csv", EXPORTS[kind])
-    annotations = read_annotations(export, videos=videos)
+    annotations = read_annotations(export, videos=videos, gaps="unwatched")
     assert rows_of(annotations) == PLACED
     assert not messages(annotations, fatal=True)
     assert "left" in read_annotations(export, videos=videos, modifier=2).labels

@@ -50,7 +50,7 @@ def table(path):
 
 
 def bouts_in(project, videos):
-    annotations = read_annotations(project, videos=videos)
+    annotations = read_annotations(project, videos=videos, reviewed=True)
     names = {name: v.path.relative_to(videos).as_posix() for name, v in annotations.videos.items()}
     return [(names[video], *labels, *seconds) for video, labels, seconds in rows_of(annotations)]
 

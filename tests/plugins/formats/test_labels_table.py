@@ -126,6 +126,7 @@ def test_all_zeros_is_a_negative_but_all_blank_is_unlabelled(read):
         ("video,behaviour,start,end\na.mp4,walk,soon,9", "row 2: 'soon' under 'start'"),
         ("video,behaviour,start,end\na.mp4,walk,0,inf", "row 2: 'inf' under 'end'"),
         ('video,behaviour,start,end\na.mp4,walk,950,"1,200"', "row 2: .* could be thousands"),
+        ("video;behaviour;start;end\na.mp4;walk;1,100;1,200.25", "'1,100' .* could be thousands"),
         ("video,behaviour,start_frame,end_frame\na.mp4,walk,1,9", "column 'start_frame'"),
         ("video,behaviour,Behaviour\na.mp4,walk,run", "two columns named"),
         ("video,feed,rest\na.mp4,1,0\nb.mp4,0,1\nc.mp4,2,0", "row 4: '2' under 'feed'"),
@@ -147,11 +148,10 @@ def test_a_doubtful_table_is_refused_with_its_row_and_cause(read, text, cause):
         ("1,800;8,125", (1.8, 8.125)),
         ("2,5;3,125", (2.5, 3.125)),
         ("950,5;1.200,25", (950.5, 1200.25)),
-        ("1,100;1,200.25", (1100, 1200.25)),
         ("950;1 200,5 s", (950, 1200.5)),
     ],
 )
-def test_other_cells_settle_what_a_mark_means(read, times, seconds):
+def test_a_lone_mark_is_decimal(read, times, seconds):
     assert read(f"video;behaviour;start;end\na.mp4;walk;{times}").items[0].seconds == seconds
 
 
@@ -213,8 +213,7 @@ def test_a_folder_of_tables_named_after_splits(tmp_path):
     videos = read_annotations(tmp_path).videos.values()
     assert [video.split for video in videos] == ["train", "validation"]
     write(tmp_path / "old.csv", "video,behaviour\nb.mp4,run")
-    with pytest.raises(DataError, match="several tables"):
-        read_annotations(tmp_path)
+    assert "two tables that disagree" in messages(read_annotations(tmp_path), fatal=True)
 
 
 VECTOR = "[1, 0, 0, 0, 1" + ", 0" * 13 + "]"

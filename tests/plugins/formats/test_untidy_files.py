@@ -2,20 +2,20 @@
 
 import pytest
 
-import apezoo
 from apezoo.errors import ConfigError, DataError
 from apezoo.ethogram import Ethogram
 from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.labels.label_files import read_annotations
-from support.exports import survey
-from support.labels import observation, rows_of, write, write_project
+from support.labels import rows_of, write
 
 
 def read(folder, text, **options):
     return rows_of(read_annotations(write(folder / "labels.csv", text), **options))
 
 
-@pytest.mark.parametrize("times", ["t_start,t_end", "Bout start (s),Bout end (s)", "Début,Fin"])
+@pytest.mark.parametrize(
+    "times", ["t_start,t_end", "Bout start (s),Bout end (s)", "StartSecond,EndSecond"]
+)
 def test_other_headings_for_times(tmp_path, times):
     assert read(tmp_path, f"video,behaviour,{times}\na,sit,2,3") == [("a", ("sit",), (2, 3))]
 
@@ -61,13 +61,6 @@ def test_a_boris_export_with_grouped_thousands(tmp_path):
     assert rows == [("a.mp4", ("Hoot",), (1472.163, 1472.163))]
 
 
-def test_exported_predictions_are_labels_only_when_named(tmp_path):
-    exported = apezoo.export(survey(tmp_path), "boris").path
-    write_project(tmp_path / "study.boris", day=observation({"a.mp4": 9}, [(1, "", "Hoot")]))
-    assert read_annotations(tmp_path).labels == ["Hoot"]
-    assert "sitting" in read_annotations(exported).labels
-
-
 def test_yaml_with_no_break_spaces_tabs_or_endless_aliases(tmp_path):
     file = tmp_path / "e.yaml"
     assert load_ethogram(write(file, "behaviours:\n  - name:\xa0sit")).labels == ["sit"]
@@ -79,8 +72,9 @@ def test_yaml_with_no_break_spaces_tabs_or_endless_aliases(tmp_path):
 
 def test_a_start_with_a_length_that_is_not_read_is_no_point(tmp_path):
     assert read(tmp_path, "video,behaviour,start,dur\na,sit,2,3") == [("a", ("sit",), (2, 5))]
-    with pytest.raises(DataError, match=r"column 'duration \(ms\)'"):
-        read(tmp_path, "video,behaviour,start,duration (ms)\na,sit,2,1500")
+    assert read(tmp_path, "video,behaviour,start,duration (ms)\na,sit,2,1500")[0][2] == (2, 3.5)
+    with pytest.raises(DataError, match="column 'length'"):
+        read(tmp_path, "video,behaviour,start,length\na,sit,9,2")
 
 
 def test_which_columns_give_behaviours_cameras_and_splits(tmp_path):

@@ -1,29 +1,23 @@
 """BORIS projects and exports, one file or a folder of them."""
 
 from collections import Counter, defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from apezoo import Annotations, Behaviour, Ethogram, Reader
 from apezoo.plugin_api import (
-    EXPORTS,
-    STORE,
     TABLE_SUFFIXES,
-    DataError,
     Item,
     Source,
-    TableFile,
     Video,
-    is_blank,
-    label_key,
+    column_key,
+    path_parts,
     read_json,
     some,
-    walk,
 )
 from apezoo_plugins.formats.boris.event_tables import export_observations, is_export
-from apezoo_plugins.formats.boris.events import Observation
+from apezoo_plugins.formats.boris.events import NO_SUBJECT, Event, Observation
 from apezoo_plugins.formats.boris.modifiers import Labeller
 from apezoo_plugins.formats.boris.playlists import Piece, Playlist
 from apezoo_plugins.formats.boris.project import (
@@ -32,13 +26,14 @@ from apezoo_plugins.formats.boris.project import (
     project_ethogram,
     project_observations,
 )
-from apezoo_plugins.formats.table.label_columns import CAMERA
+from apezoo_plugins.formats.table.headings import name_camera
 
 _NOTES = {
     "live": "Observations with no video are left out: {}.",
     "players": "Only the first player's videos are labelled in {}.",
     "unclosed": "Unclosed states are left out: {}; give each a start and a stop in BORIS.",
     "outside": "Events before the start or past the end of the video are left out: {}.",
+    "astray": "Events whose time is not in the video that their row names are left out: {}.",
     "unset": "Events with no value for the chosen modifier are left out: {}.",
 }
 
@@ -53,6 +48,7 @@ class Placed(NamedTuple):
 @dataclass
 class Coding:
     observations: list[Observation] = field(default_factory=list)
+    in_projects: list[Observation] = field(default_factory=list)
     behaviours: dict[str, Behaviour] = field(default_factory=dict)
     modifiers: dict[str, list[str]] = field(default_factory=dict)
 
@@ -61,11 +57,10 @@ class Boris(Reader):
     priority = 10
     keeps_spelling = True
     options = ("modifier", "subjects")
+    suffixes = (*BORIS_SUFFIXES, *TABLE_SUFFIXES)
 
     def recognises(self, source: Source) -> bool:
-        if source.path.is_file():
-            return _is_project(source.path) or source.table_file.has(is_export)
-        return any(_is_project(path) or _is_export(TableFile(path)) for path in _files(source.path))
+        return _is_project(source.path) or source.table_file.has(is_export)
 
     def read_ethogram(self, path: Path) -> Ethogram | None:
         return project_ethogram(read_json(path), path.stem) if _is_project(path) else None
@@ -74,23 +69,31 @@ class Boris(Reader):
         coding = _gather(source)
         notes: dict[str, list[str]] = defaultdict(list)
         notes["live"] = [f"'{o.name}'" for o in coding.observations if o.events and not o.playlist]
-        filmed = [o for o in coding.observations if o.playlist and (o.events or o.unclosed)]
+        # People make observations in bulk, so an empty one is watched only if it says so.
+        filmed = [
+            o for o in coding.observations if o.playlist and (o.events or o.unclosed or o.reviewed)
+        ]
         found = source.find_videos(path for each in filmed for path in each.playlist)
+        filmed = _without_stale_exports(filmed, coding, found)
+        annotations = Annotations({video.name: video for video in found.values()}, [])
         events = [event for each in filmed for event in (*each.events, *each.unclosed)]
         labeller = Labeller(source, events, coding.modifiers)
         # An event counts once, though it is in both the tabular and the aggregated export.
         placed: Counter[Placed] = Counter()
         for observation in filmed:
-            here = _place(observation, found, labeller, source, notes)
+            here = _place(observation, found, labeller, source, notes, annotations)
             for key, count in here.items():
                 placed[key] = max(placed[key], count)
-        annotations = Annotations({video.name: video for video in found.values()}, [])
         annotations.coded = Counter(name for key in placed.elements() for name in key.labels)
-        for _, _, labels, pieces in placed:
-            annotations.items += [Item(video, labels, seconds) for video, seconds in pieces]
+        items = (
+            Item(video, labels, seconds, subject="" if subject == NO_SUBJECT else subject)
+            for _, subject, labels, pieces in placed
+            for video, seconds in pieces
+        )
+        annotations.items = list(dict.fromkeys(items))
         if coding.behaviours:
             annotations.ethogram = Ethogram("boris", tuple(coding.behaviours.values()))
-        _group(filmed, found)
+        _name_cameras(filmed, found, source)
         for kind, message in _NOTES.items():
             if notes[kind]:
                 source.note(message.format(some(notes[kind])))
@@ -101,45 +104,38 @@ def _is_project(path: Path) -> bool:
     return path.name.lower().endswith(BORIS_SUFFIXES)
 
 
-def _is_export(file: TableFile) -> bool:
-    with suppress(DataError):
-        return file.has(is_export)
-    return False
-
-
-def _files(folder: Path) -> list[Path]:
-    """Without a model's own exported predictions, which count as labels only when named."""
-    files = [folder / name for name in walk(folder, (*BORIS_SUFFIXES, *TABLE_SUFFIXES))]
-    parents = {file.parent for file in files} - {folder}
-    exported = {each for each in parents if each.name == EXPORTS and (each.parent / STORE).is_dir()}
-    return [file for file in files if file.parent not in exported]
-
-
 def _gather(source: Source) -> Coding:
     coding = Coding()
-    paths = _files(source.path) if source.path.is_dir() else [source.path]
-    for path in filter(_is_project, paths):
-        project = read_json(path)
-        coding.observations += project_observations(project, path.name)
-        coding.behaviours |= {each.name: each for each in project_ethogram(project, path.name)}
-        coding.modifiers |= modifier_names(project)
-    in_projects = {(each.name, path) for each in coding.observations for path in each.playlist}
-    others = []
-    for path in (path for path in paths if not _is_project(path)):
-        file = source.table_file if path == source.path else TableFile(path)
-        if not _is_export(file):
-            others.append(path.name)
-            continue
-        for table in file.tables(is_export):
-            # A project is never older than an export of it.
-            coding.observations += [
-                each
-                for each in export_observations(table)
-                if not any((each.name, media) in in_projects for media in each.playlist)
-            ]
-    if others:
-        source.note(f"These are not readable as BORIS exports, and are left out: {some(others)}.")
+    for path in source.files:
+        if _is_project(path):
+            project = read_json(path)
+            observations = project_observations(project, path.name)
+            coding.in_projects += observations
+            coding.behaviours |= {each.name: each for each in project_ethogram(project, path.name)}
+            coding.modifiers |= modifier_names(project)
+        else:
+            tables = source.open(path).tables(is_export)
+            observations = [each for table in tables for each in export_observations(table, source)]
+        for each in observations:
+            each.playlist = [source.name_in(path, name) for name in each.playlist]
+            if each.predicted and not (each.reviewed or source.reviewed):
+                source.unreviewed[path.name] += each.predicted
+            else:
+                coding.observations.append(each)
     return coding
+
+
+def _without_stale_exports(
+    observations: list[Observation], coding: Coding, found: dict[str, Video]
+) -> list[Observation]:
+    """A project is never older than an export of it, though its videos may have moved since."""
+
+    def keys(each: Observation) -> set[tuple[str, str]]:
+        return {(each.name, found[path].name if path in found else path) for path in each.playlist}
+
+    own = {id(each) for each in coding.in_projects}
+    saved = {key for each in coding.in_projects for key in keys(each)}
+    return [each for each in observations if id(each) in own or not keys(each) & saved]
 
 
 def _place(
@@ -148,6 +144,7 @@ def _place(
     labeller: Labeller,
     source: Source,
     notes: dict[str, list[str]],
+    annotations: Annotations,
 ) -> Counter[Placed]:
     name, playlist = observation.name, Playlist(observation, found)
     if playlist.fault:
@@ -158,23 +155,47 @@ def _place(
         )
     if observation.other_players:
         notes["players"].append(f"'{name}'")
-    placed: Counter[Placed] = Counter()
+    observed = playlist.stretches(*observation.interval or ())
+    annotations.observed += [Item(video, (), seconds) for video, seconds in observed]
+    if not observation.interval:
+        annotations.watched |= {video: annotations.videos[video] for video, _ in observed}
     for event in filter(labeller.wanted, observation.unclosed):
         notes["unclosed"].append(f"{event.code} at {event.start:g} s in '{name}'")
-    for event in filter(labeller.wanted, observation.events):
+    if observation.unclosed:
+        # Alternate key presses pair up, so after one slip any of the gaps may be a bout.
+        annotations.unsure += [Item(video, ()) for video, _ in observed]
+    placed: Counter[Placed] = Counter()
+    for event in observation.events:
         labels, pieces = labeller.labels(event), playlist.pieces(event)
-        if labels and pieces:
+        fault = "unset" if not labels else "outside" if not pieces else ""
+        fault = fault or ("astray" if _is_astray(event, pieces, playlist) else "")
+        if labeller.wanted(event) and not fault:
             placed[Placed(name, event.subject, labels, tuple(pieces))] += 1
-        else:
-            kind = "outside" if labels else "unset"
-            notes[kind].append(f"{event.code} at {event.start:g} s in '{name}'")
+            continue
+        annotations.unsure += [Item(video, (), seconds) for video, seconds in pieces]
+        if labeller.wanted(event):
+            notes[fault].append(f"{event.code} at {event.start:g} s in '{name}'")
     return placed
 
 
-def _group(observations: list[Observation], found: dict[str, Video]) -> None:
+def _is_astray(event: Event, pieces: list[Piece], playlist: Playlist) -> bool:
+    """Whether its row names one video of the playlist, and its time lies well inside another."""
+    if len(playlist.videos) < 2 or not (leaf := path_parts(event.media)[-1:]):
+        return False
+    start, end = event.start - playlist.offset - 1, event.end - playlist.offset + 1
+    near = {name for name, _ in playlist.stretches(start, end)} | {name for name, _ in pieces}
+    return not any(
+        path_parts(path)[-1:] == leaf or video.name.casefold().endswith(leaf)
+        for path, video in zip(playlist.paths, playlist.videos, strict=True)
+        if video.name in near
+    )
+
+
+def _name_cameras(observations: list[Observation], found: dict[str, Video], source: Source) -> None:
     """An independent variable such as Camera or Site is the group of an observation's videos."""
+    chosen = source.columns.get("camera", ())
     for observation in sorted(observations, key=lambda each: each.name):
-        values = (observation.variables.get(key, "").strip() for key in CAMERA)
-        if camera := next((value for value in values if not is_blank(value)), None):
-            for path in observation.playlist:
-                found[path].group = found[path].group or label_key(camera)
+        for path in observation.playlist:
+            name_camera(found[path], observation.variables, chosen)
+    if used := [n for n in chosen if any(column_key(n) in o.variables for o in observations)]:
+        source.taken.setdefault("BORIS's variables", {})["camera"] = used

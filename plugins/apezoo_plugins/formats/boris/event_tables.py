@@ -3,8 +3,24 @@
 import re
 from collections import defaultdict
 
-from apezoo.plugin_api import DataError, Table, column_key, is_blank, lone_number, numbers
-from apezoo_plugins.formats.boris.events import NO_SUBJECT, Event, Mark, Observation, pair_up
+from apezoo.plugin_api import (
+    DataError,
+    Source,
+    Table,
+    column_key,
+    is_blank,
+    lone_number,
+    numbers,
+    path_parts,
+)
+from apezoo_plugins.formats.boris.events import (
+    NO_SUBJECT,
+    PREDICTED,
+    Event,
+    Mark,
+    Observation,
+    pair_up,
+)
 
 _PLAYER = re.compile(r"\|?\s*player #\d+:\s*", re.IGNORECASE)
 _STATUSES = ("START", "STOP", "POINT")
@@ -19,7 +35,7 @@ def is_export(keys: list[str]) -> bool:
     return "time" in has and bool(has & {"status", "behaviourtype"}) and "video" not in has
 
 
-def export_observations(table: Table) -> list[Observation]:
+def export_observations(table: Table, source: Source) -> list[Observation]:
     # Independent variables stand between the observation's columns and the event's, and may
     # share a name with either.
     last = {key: place for place, key in enumerate(table.keys)}
@@ -28,10 +44,17 @@ def export_observations(table: Table) -> list[Observation]:
     times = numbers(table, [last["starts"], last["stops"]] if aggregated else [last["time"]] * 2)
     kind = last.get("behaviourtype", last.get("status"))
     modifiers = [p for p, key in enumerate(table.keys) if re.fullmatch(r"modifiers?\d*", key)]
-    media = first.get("mediafilepath", first.get("mediafile"))
-    members: dict[str, list[tuple[list[str], Mark]]] = defaultdict(list)
-    for (row, cells), name, subject, status, path, start, end in zip(
+    media = first.get("mediafilepath", first.get("mediafile", last.get("mediafilename")))
+    if named := source.named_columns(table, "video"):
+        media = named[0]
+        source.taken.setdefault(table.name, {})["video"] = [table.header[media]]
+    comments = [place for place, key in enumerate(table.keys) if key.startswith("comment")]
+    # Exports that were pasted together may repeat an observation's name.
+    playlists = table.cells(first.get("source"))
+    members: dict[tuple[str, str], list[tuple[list[str], Mark]]] = defaultdict(list)
+    for (row, cells), playlist, name, subject, status, path, start, end in zip(
         table.rows,
+        playlists,
         table.cells(first.get("observationid")),
         table.cells(last.get("subject")),
         (cell.upper() for cell in table.cells(kind)),
@@ -50,20 +73,26 @@ def export_observations(table: Table) -> list[Observation]:
         elif status not in _STATUSES:
             raise table.fault(row, f"'{status}' is not START, STOP or POINT; mend it.")
         values = tuple(v.strip() for place in modifiers for v in cells[place].split("|"))
+        path = "" if is_blank(path) or path.lower() in ("live", "not found") else path
         event = Event(
             subject or NO_SUBJECT, code, values, start, start if end is None else end, path
         )
-        members[name].append((cells, Mark(event, status)))
+        members[name, playlist].append((cells, Mark(event, status)))
     observations = []
-    for name, rows in members.items():
+    for (name, _), rows in members.items():
         marks = [mark for _, mark in rows]
         about = {key: rows[0][0][place] for key, place in first.items()}
-        observations.append(_observation(table, name, about, marks))
+        observations.append(_observation(table, name, about))
+        _heed_rows(observations[-1], marks)
         pair_up(observations[-1], marks)
+        remarks = (
+            cells[place] for cells, mark in rows if mark.status != "STOP" for place in comments
+        )
+        observations[-1].predicted = sum(bool(PREDICTED.match(remark)) for remark in remarks)
     return observations
 
 
-def _observation(table: Table, name: str, about: dict[str, str], marks: list[Mark]) -> Observation:
+def _observation(table: Table, name: str, about: dict[str, str]) -> Observation:
     """From the columns of its first row, or from the lines above an old export's header."""
     lines = [[cell for cell in cells if cell] for cells in table.preamble]
     above = [(column_key(line[0]), line[1]) for line in lines if len(line) > 1]
@@ -77,15 +106,31 @@ def _observation(table: Table, name: str, about: dict[str, str], marks: list[Mar
         return observation
     observation.playlist = [value for key, value in above if key == "player1"]
     observation.other_players = any(re.fullmatch("player[2-9]", key) for key, _ in above)
-    if not observation.playlist:
-        named = (mark.event.media for mark in sorted(marks, key=lambda mark: mark.event.start))
-        paths = dict.fromkeys(named)
-        observation.playlist = [path for path in paths if not is_blank(path) and path != "LIVE"]
-        observation.listed = False
     observation.lengths = [None] * len(observation.playlist)
     total = about.get("totallength") or about.get("totalmedialength", "")
     observation.total = _number(total, table, "total length")
     return observation
+
+
+def _heed_rows(observation: Observation, marks: list[Mark]) -> None:
+    """A row's own video wins over the playlist above it, which may be older or absent."""
+    if not column_key(observation.variables.get("observationtype", "media")).startswith("media"):
+        return
+    named = (mark.event.media for mark in sorted(marks, key=lambda mark: mark.event.start))
+    own = [path for path in dict.fromkeys(named) if path_parts(path)]
+    for path in own:
+        parts = path_parts(path)
+        listed = [path_parts(each) for each in observation.playlist]
+        if any(each[-len(parts) :] == parts for each in listed):
+            continue
+        if len(moved := [n for n, each in enumerate(listed) if each[-1:] == parts[-1:]]) == 1:
+            observation.playlist[moved[0]] = path
+            continue
+        if None not in observation.lengths and observation.lengths:
+            observation.total = sum(filter(None, observation.lengths))
+        observation.playlist, observation.lengths = own, [None] * len(own)
+        observation.listed = False
+        return
 
 
 def _new_playlist(observation: Observation, about: dict[str, str], table: Table) -> None:

@@ -1,10 +1,13 @@
 """What BORIS projects and exports both hold: observations of events over a playlist."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 NO_SUBJECT = "No focal subject"
+PREDICTED = re.compile(r"(predicted, )?score [01][.,]\d\d\b")
+"""How apezoo's own export begins its comment on a model's bout."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +19,7 @@ class Event:
     end: float
     """Both in the observation's time; equal for a point."""
     media: str = ""
-    """The file that an old export names beside it."""
+    """The file that an export names beside it."""
 
 
 @dataclass
@@ -37,6 +40,14 @@ class Observation:
     clock_starts: list[float] | None = None
     """Where times are dates: the date at which each file was recorded."""
     other_players: bool = False
+    interval: tuple[float, float] | None = None
+    """The part of the playlist to which it was limited, without the offset."""
+    predicted: int = 0
+    """How many of its events are marked as a model's."""
+
+    @property
+    def reviewed(self) -> bool:
+        return self.variables.get("reviewed", "").strip().lower() in ("yes", "y", "true", "1")
 
 
 class Mark(NamedTuple):

@@ -10,6 +10,8 @@ from apezoo_plugins.formats.boris.events import Event, Observation
 
 # How far, for each file, BORIS's lengths and the decoder's may differ.
 LENGTH_TOLERANCE = 1.0
+# A point on the last frame may be logged just after the length that BORIS notes.
+POINT_TOLERANCE = 0.5
 
 Piece = tuple[str, tuple[float, float]]
 """A video's name, and a start and end within it."""
@@ -21,6 +23,7 @@ class Playlist:
     def __init__(self, observation: Observation, found: dict[str, Video]) -> None:
         self.offset = observation.offset
         self.found = found
+        self.paths = observation.playlist
         self.videos = [found[path] for path in observation.playlist]
         self.fault = ""
         lengths = self._lengths(observation)
@@ -36,6 +39,10 @@ class Playlist:
         if self.fault:
             video = self.found.get(event.media, self.videos[0])
             return [(video.name, (start, end))]
+        if start == end:
+            begins, length, _ = self.files[-1]
+            if 0 < start - begins - length <= POINT_TOLERANCE:
+                start = end = round(begins + length, 6)
         pieces = []
         first = max(bisect_right(self.files, start, key=lambda file: file[0]) - 1, 0)
         for place in range(first, len(self.files)):
@@ -46,6 +53,14 @@ class Playlist:
             if inside[0] < inside[1] or (start == end and inside[0] == inside[1]):
                 pieces.append((name, inside))
         return pieces
+
+    def stretches(self, start: float = -inf, end: float = inf) -> list[Piece]:
+        """The parts of its videos between two times on the playlist's own clock."""
+        spans = (
+            (name, (round(max(start - begins, 0), 6), round(min(end - begins, length), 6)))
+            for begins, length, name in ([] if self.fault else self.files)
+        )
+        return [(name, span) for name, span in spans if span[0] < span[1]]
 
     def _lengths(self, observation: Observation) -> list[float]:
         lengths, total = list(observation.lengths), observation.total

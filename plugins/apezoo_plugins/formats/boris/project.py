@@ -1,11 +1,19 @@
 """The observations in a .boris project file."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from apezoo import Behaviour, Ethogram
 from apezoo.plugin_api import DataError, column_key, is_blank
-from apezoo_plugins.formats.boris.events import NO_SUBJECT, Event, Mark, Observation, pair_up
+from apezoo_plugins.formats.boris.events import (
+    NO_SUBJECT,
+    PREDICTED,
+    Event,
+    Mark,
+    Observation,
+    pair_up,
+)
 
 BORIS_SUFFIXES = (".boris", ".boris.gz")
 
@@ -15,7 +23,9 @@ def project_ethogram(project: dict[str, Any], name: str) -> Ethogram:
     try:
         for entry in project["behaviors_conf"].values():
             text = " ".join(str(entry.get("description") or "").split())
-            behaviours.append(Behaviour(entry["code"].strip(), () if is_blank(text) else (text,)))
+            behaviour = Behaviour(entry["code"].strip(), () if is_blank(text) else (text,))
+            is_point = "point" in str(entry.get("type")).lower()
+            behaviours.append(replace(behaviour, kind="point") if is_point else behaviour)
     except (KeyError, TypeError, AttributeError):
         raise DataError(f"'{name}' is no whole BORIS project; save it again in BORIS.") from None
     return Ethogram(name, tuple(behaviours))
@@ -75,8 +85,12 @@ def _observation(
     if record.get("media_creation_date_as_offset"):
         created = media["media_creation_time"]
         observation.clock_starts = [_seconds(created[path]) for path in playlist]
+    first, last = (_seconds(t or 0) for t in record.get("observation time interval") or (0, 0))
+    if first or last:
+        observation.interval = first, last or math.inf
     marks = []
-    for time, subject, code, modifiers, *_ in record["events"]:
+    for time, subject, code, modifiers, *rest in record["events"]:
+        observation.predicted += bool(rest and PREDICTED.match(str(rest[0])))
         if (code := code.strip()) not in is_state:
             raise DataError(
                 f"{where} has events of '{code}', which its ethogram lacks; add the behaviour in "

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from apezoo import Annotations
-from apezoo.plugin_api import Source, Table, TableFile, is_video
-from apezoo_plugins.formats.table.label_columns import VECTOR, is_header
+from apezoo.plugin_api import Source, Table, is_video
+from apezoo_plugins.formats.table.behaviour_cells import VECTOR
 from apezoo_plugins.formats.table.labels_table import LabelsTable
 
 VIDEO_ID = re.compile(r"(\d{8}|[A-Za-z0-9]{10})(\.mp4)?")
@@ -14,11 +14,11 @@ VIDEO_ID = re.compile(r"(\d{8}|[A-Za-z0-9]{10})(\.mp4)?")
 class PanAf20K(LabelsTable):
     priority = -15
 
-    def holds_labels(self, file: TableFile, *, sure: bool) -> bool:
-        return not file.has(is_header) and file.headerless(_is_row) is not None
+    def recognises(self, source: Source) -> bool:
+        return source.table_file.headerless(_is_row) is not None
 
-    def tables(self, file: TableFile) -> list[Table]:
-        if (table := file.headerless(_is_row)) is None:
+    def tables(self, path: Path, source: Source) -> list[Table]:
+        if (table := source.open(path).headerless(_is_row)) is None:
             return []
         # Rows above the first vector are a title only if they have nothing beside it.
         above = [

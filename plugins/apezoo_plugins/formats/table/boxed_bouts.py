@@ -8,21 +8,22 @@ import numpy as np
 
 from apezoo import Track
 from apezoo.plugin_api import Item, Source, Table, Video, VideoError, numbers, probe, some
-from apezoo_plugins.formats.table.label_columns import BOX, BOXES
+from apezoo_plugins.formats.table.headings import BOX, Roles
 
 Box = tuple[float, float, float, float]
 
 
-def row_boxes(table: Table, source: Source) -> list[Box | None]:
-    headings = next((keys for keys in BOXES if set(keys) <= set(table.keys)), None)
-    if headings is None:
+def row_boxes(table: Table, roles: Roles, source: Source) -> list[Box | None]:
+    sized = "width" in roles and "right" not in roles
+    sides = ("left", "top", *(("width", "height") if sized else ("right", "bottom")))
+    if not all(side in roles for side in sides):
         _note_unread(table, source)
         return [None] * len(table.rows)
-    columns = [table.column(key) for key in headings]
+    columns = [roles[side][0] for side in sides]
     boxes: list[Box | None] = []
-    for (row, _), *sides in zip(table.rows, *numbers(table, columns), strict=True):
-        given = [side for side in sides if side is not None]
-        if len(given) == 4 and headings[2].endswith("width"):
+    for (row, _), *values in zip(table.rows, *numbers(table, columns), strict=True):
+        given = [value for value in values if value is not None]
+        if len(given) == 4 and sized:
             given[2:] = given[0] + given[2], given[1] + given[3]
         if given and (len(given) < 4 or given[2] <= given[0] or given[3] <= given[1]):
             raise table.fault(row, "the box has no area; give left, top, right and bottom.")

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from contextlib import nullcontext, suppress
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,68 +14,75 @@ from apezoo.plugin_api import (
     Source,
     Split,
     Table,
-    TableFile,
     Video,
+    frame_clock,
     is_blank,
     label_key,
-    number,
-    numbers,
     some,
     split_named,
 )
-from apezoo_plugins.formats.table import label_columns as columns
+from apezoo_plugins.formats.table import headings
+from apezoo_plugins.formats.table.behaviour_cells import Labels, row_labels
+from apezoo_plugins.formats.table.bout_times import Span, paired, row_spans
 from apezoo_plugins.formats.table.boxed_bouts import Box, boxed_items, row_boxes
+from apezoo_plugins.formats.table.unread_columns import refuse_unread
 
-_UNREAD_TIME = re.compile(
-    r"(start|end|stop|onset|begin)(time|frame|ms|min|millis)\w*|frame(start|end)"
-)
-_EDGE = re.compile(r"start|begin|onset|stop|^end|end(s|sec|time|frame)?$|^t[012]$")
-_MOMENT = re.compile(r"time|^t$|^sec|frame|temps|zeit")
+_VIDEO_COMMENT = re.compile(r"#\s*video[ _]?(?:name|file)?\s*[:=]\s*(.+)", re.IGNORECASE)
 
 
 class Entry(NamedTuple):
     table: Table
     row: int
     video: str
-    labels: columns.Labels
-    seconds: tuple[float, float] | None
+    labels: Labels
+    seconds: Span | None
     group: str
     split: Split | None
     track: str
     box: Box | None
+    subject: str
 
 
 class LabelsTable(Reader):
     priority = -10
+    options = ("time_unit",)
+    suffixes = TABLE_SUFFIXES
 
     def recognises(self, source: Source) -> bool:
-        if source.path.is_dir():
-            return bool(self._files_in(source.path))
-        return self.holds_labels(source.table_file, sure=True)
+        # A file that is sure to be meant as labels needs only a column of videos.
+        stem = source.path.stem.lower()
+        sure = bool(source.files or source.alone or stem == "labels" or split_named(stem))
+        return source.table_file.has(
+            lambda keys: headings.is_header(keys, source, labelled=not sure)
+        ) or bool(_of_one_video(source.path, source))
 
-    def holds_labels(self, file: TableFile, *, sure: bool) -> bool:
-        """A file that is `sure` to be meant as labels needs only a column of videos."""
-        return file.has(columns.is_header if sure else columns.is_labelled_header)
-
-    def tables(self, file: TableFile) -> list[Table]:
-        return file.tables(columns.is_labelled_header) or file.tables(columns.is_header)
-
-    def files(self, source: Source) -> list[TableFile]:
-        return self._files_in(source.path) if source.path.is_dir() else [source.table_file]
+    def tables(self, path: Path, source: Source) -> list[Table]:
+        file = source.open(path)
+        return (
+            file.tables(lambda keys: headings.is_header(keys, source, labelled=True))
+            or _of_one_video(path, source)
+            or file.tables(lambda keys: headings.is_header(keys, source, labelled=False))
+        )
 
     def read(self, source: Source) -> Annotations:
-        files = self.files(source)
-        if len(files) > 1 and not all(split_named(file.path.stem) for file in files):
-            names = some(file.path.name for file in files)
-            raise DataError(f"{source.path} holds several tables ({names}); give the one to read.")
-        tables = [table for file in files for table in self.tables(file)]
-        entries = [entry for table in tables for entry in _entries(table, source)]
+        entries, binding = [], False
+        for path in source.files:
+            for table in self.tables(path, source):
+                if path != source.path:
+                    table.name = table.name.replace(
+                        path.name, path.relative_to(source.path).as_posix(), 1
+                    )
+                if _keep_reviewed(table, path, source):
+                    roles = headings.find_roles(table, source)
+                    entries += _entries(table, roles, path, source)
+                    keys = (table.keys[at] for at in roles.get("camera", ()))
+                    binding |= any(re.fullmatch(headings.GROUP, key) for key in keys)
         if unlabelled := [str(entry.row) for entry in entries if entry.labels is None]:
             source.note(f"Rows with no behaviour are left out: {some(unlabelled)}.")
         entries = [entry for entry in entries if entry.labels is not None]
         found = source.find_videos(entry.video for entry in entries)
         by_video: dict[str, list[Entry]] = defaultdict(list)
-        for entry in entries:
+        for entry in _uncommented(entries, found, source):
             by_video[found[entry.video].name].append(entry)
         annotations = Annotations({video.name: video for video in found.values()}, [])
         conflicts: list[str] = []
@@ -84,110 +91,118 @@ class LabelsTable(Reader):
             annotations.items += _items(annotations.videos[name], rows, source)
         for message in conflicts[:5]:
             source.note(message, fatal=True)
-        _settle_groups(annotations, tables, source)
+        if not binding:
+            _yield_to_split(annotations, source)
         return annotations
 
-    def _files_in(self, folder: Path) -> list[TableFile]:
-        files = []
-        for path in sorted(folder.iterdir()):
-            if path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith((".", "~$")):
-                sure = path.stem.lower() == "labels" or bool(split_named(path.stem))
-                with nullcontext() if sure else suppress(DataError):
-                    if self.holds_labels(file := TableFile(path), sure=sure):
-                        files.append(file)
-        return files
+
+def _of_one_video(path: Path, source: Source) -> list[Table]:
+    """Tables whose video is named in a comment above them, given a column for it."""
+    tables = []
+    file = source.open(path)
+    if any(_VIDEO_COMMENT.match(cells[0]) for cells in file.comments()):
+        for table in file.tables(headings.is_one_videos_header):
+            lines = (table.separator.join(filter(None, cells)) for cells in table.preamble)
+            if named := next(filter(None, map(_VIDEO_COMMENT.match, lines)), None):
+                table.header = [*table.header, "video"]
+                table.rows = [(number, [*cells, named[1]]) for number, cells in table.rows]
+                tables.append(table)
+    return tables
 
 
-def _entries(table: Table, source: Source) -> list[Entry]:
-    group = table.column(*columns.GROUP, *columns.CAMERA)
-    fields = zip(
-        (row for row, _ in table.rows),
-        _names(table),
-        columns.row_labels(table, source),
-        _seconds(table),
-        table.cells(group),
-        _splits(table, source),
-        table.cells(table.column(*columns.TRACK)),
-        row_boxes(table, source),
-        strict=True,
-    )
-    entries = [Entry(table, *row) for row in fields]
-    for entry in entries:
-        if entry.labels is not None and (not entry.video or "\n" in entry.video):
-            raise table.fault(entry.row, "the behaviour has no one video; name it on every row.")
+def _keep_reviewed(table: Table, path: Path, source: Source) -> bool:
+    """Drop the rows that are apezoo's own predictions. False if the table is not to be read."""
+    keys = set(table.keys)
+    if {"bouts", "observeds"} <= keys or {"share", "observeds"} <= keys:
+        if path == source.path:
+            raise DataError(f"{table.name} is a time budget, and holds no labels; give the labels.")
+        return False
+    ours = {"video", "starts", "behaviour", "score"} <= keys and bool({"track", "source"} & keys)
+    sources = [cell.lower() for cell in table.cells(table.column("source"))]
+    if not (ours or "model" in sources) or (source.reviewed and path == source.path):
+        return True
+    # A results folder's tables repeat its corrections and coding, so only a named one is read.
+    checked = ("coding", "correction") if path == source.path else ()
+    rows = [
+        row
+        for row, origin in zip(table.rows, sources, strict=True)
+        if origin in checked or not (ours or origin in ("model", "mixed"))
+    ]
+    if path == source.path or path.stem != "windows":
+        source.unreviewed[table.name] += len(table.rows) - len(rows)
+    table.rows = rows
+    return bool(rows)
+
+
+def _entries(table: Table, roles: headings.Roles, path: Path, source: Source) -> list[Entry]:
+    def cells(role: str) -> list[str]:
+        return table.cells(roles[role][0] if role in roles else None)
+
+    written = [
+        f"{folder}/{name}" if folder and name and not {"/", "\\"} & {*name} else name
+        for folder, name in zip(cells("folder"), cells("video"), strict=True)
+    ]
+    names = {name: name and source.name_in(path, name) for name in set(written)}
+    labels = row_labels(table, roles, source)
+    splits = _splits(table, roles, None if source.alone else split_named(path.stem))
+    refuse_unread(table, roles, written, source)
+    keys = list(zip(written, cells("subject"), cells("track"), labels, strict=True))
+    spans = paired(table, roles, row_spans(table, roles, source), [*keys])
+    groups, boxes = cells("camera"), row_boxes(table, roles, source)
+    entries = []
+    for at, span in spans.items():
+        row, (name, subject, track, own) = table.rows[at][0], keys[at]
+        if own is not None and (not name or "\n" in name):
+            raise table.fault(row, "the behaviour has no one video; name it on every row.")
+        entries.append(
+            Entry(
+                table,
+                row,
+                names[name],
+                own,
+                span,
+                groups[at],
+                splits[at],
+                track,
+                boxes[at],
+                subject,
+            )
+        )
     return entries
 
 
-def _names(table: Table) -> list[str]:
-    names = table.cells(table.column(*columns.VIDEO))
-    folders = table.cells(table.column(*columns.FOLDER))
-    return [
-        f"{folder}/{name}" if folder and name and not {"/", "\\"} & {*name} else name
-        for folder, name in zip(folders, names, strict=True)
-    ]
+def _uncommented(entries: list[Entry], found: dict[str, Video], source: Source) -> list[Entry]:
+    """A row that starts with # is a comment, unless a video is really named so."""
+    tables = {id(entry.table): entry.table for entry in entries}
+    marked = {
+        (key, row): cells[0]
+        for key, table in tables.items()
+        for row, cells in table.rows
+        if cells[0].startswith("#") and table.header[0] != "#" and not is_blank(cells[0])
+    }
+    comments = {
+        (id(e.table), e.row): e.row
+        for e in entries
+        if (first := marked.get((id(e.table), e.row)))
+        and not (first in e.video and found[e.video].path)
+    }
+    if comments:
+        source.note(f"Rows that start with # are left out: {some(comments.values())}.")
+    return [entry for entry in entries if (id(entry.table), entry.row) not in comments]
 
 
-def _splits(table: Table, source: Source) -> list[Split | None]:
-    column = table.column(*columns.SPLIT)
+def _splits(table: Table, roles: headings.Roles, of_file: Split | None) -> list[Split | None]:
+    column = roles["split"][0] if "split" in roles else None
     cells = table.cells(column)
     meant = {cell: split_named(cell) for cell in set(cells)}
     if column is None or (table.keys[column] != "split" and not any(meant.values())):
+        roles.pop("split", None)
         # Parts of one data set may be sheets or files named train and test.
-        in_folder = table.name.rpartition(".")[0] if source.path.is_dir() else ""
-        return [split_named(table.sheet) or split_named(in_folder)] * len(cells)
+        return [split_named(table.sheet) or of_file] * len(cells)
     for (row, _), cell in zip(table.rows, cells, strict=True):
         if meant[cell] is None and not is_blank(cell):
             raise table.fault(row, f"'{cell}' is no split; write train, validation or test.")
     return [meant[cell] for cell in cells]
-
-
-def _seconds(table: Table) -> list[tuple[float, float] | None]:
-    first = table.column(*columns.START, *columns.MOMENT)
-    last = table.column(*columns.END)
-    length = table.column(*columns.DURATION) if first is not None and last is None else None
-    if first is None or (last is None and length is None):
-        for place, heading in enumerate(table.header):
-            if place not in (first, last) and _holds_times(table, place, timed=first is not None):
-                raise DataError(
-                    f"{table.name} has a column '{heading}', but times are read in seconds or as "
-                    "hh:mm:ss; give them so, under start and end, or remove the column."
-                )
-    spans: list[tuple[float, float] | None] = []
-    for (row, _), start, end, duration in zip(
-        table.rows, *numbers(table, [first, last, length]), strict=True
-    ):
-        if start is None:
-            if end is not None:
-                raise table.fault(row, "there is an end but no start; give both, or neither.")
-            spans.append(None)
-            continue
-        if end is None:
-            if last is not None:
-                raise table.fault(
-                    row, "there is a start but no end; give one, equal to the start for a point."
-                )
-            end = round(start + (duration or 0), 6)
-        if not 0 <= start <= end:
-            raise table.fault(row, f"{start:g} s to {end:g} s is no stretch of a video; mend it.")
-        spans.append((start, end))
-    return spans
-
-
-def _holds_times(table: Table, place: int, *, timed: bool) -> bool:
-    """Whether this column, which is not read, seems to say when in its video each row is."""
-    key = table.keys[place]
-    if _UNREAD_TIME.fullmatch(key) or (timed and re.match("(bout)?(duration|length)", key)):
-        return True
-    if not (edge := _EDGE.search(key)) and (timed or not _MOMENT.search(key)):
-        return False
-    pairs = zip(_names(table), table.cells(place), strict=True)
-    given = {(video, number(cell)) for video, cell in pairs if not is_blank(cell)}
-    values = {value for _, value in given}
-    # Columns of 0 and 1 are behaviours, and a time of day is the same on all of a video's rows.
-    if None in values or values <= {0, 1}:
-        return False
-    clocks = any(":" in cell for cell in table.cells(place))
-    return bool(edge and (timed or not clocks)) or len(given) > len({video for video, _ in given})
 
 
 def _describe(video: Video, rows: list[Entry]) -> list[str]:
@@ -202,7 +217,11 @@ def _describe(video: Video, rows: list[Entry]) -> list[str]:
         (splits, "is in two splits", "keep each video in one"),
         (groups, "is in two groups", "give each video one"),
         (kinds, "has rows with and without times", "give each a start and an end"),
-        ({e.table.name: e for e in rows}, "is in two tables", "keep its labels in one"),
+        (
+            _rival_tables(rows),
+            "is in two tables that disagree",
+            "keep its labels in one, or give each with --data, the newer last",
+        ),
     )
     return [
         f"{video.name} {fault} ({some(sorted(f'{k}: row {e.row}' for k, e in found.items()))}); "
@@ -212,20 +231,47 @@ def _describe(video: Video, rows: list[Entry]) -> list[str]:
     ]
 
 
+def _rival_tables(rows: list[Entry]) -> dict[str, Entry]:
+    """Tables may label different parts of a video, or repeat each other."""
+    tables = defaultdict(list)
+    for entry in rows:
+        tables[entry.table.name].append(entry)
+
+    def said(entry: Entry) -> set[object]:
+        return {(label_key(name), entry.seconds, entry.track) for name in entry.labels or ("",)}
+
+    for a, b in combinations(tables.values(), 2):
+        common = set().union(*map(said, a)) & set().union(*map(said, b))
+        new = sorted((e for e in (*a, *b) if said(e) - common), key=lambda e: e.seconds or ())
+        latest: dict[tuple[str, str], Entry] = {}
+        for entry in new:
+            other = (b if entry.table is a[0].table else a)[0]
+            rival = latest.get((other.table.name, entry.track))
+            if not (entry.seconds and other.seconds):
+                return {other.table.name: other, entry.table.name: entry}
+            if rival and rival.seconds and rival.seconds[1] > entry.seconds[0]:
+                return {rival.table.name: rival, entry.table.name: entry}
+            own = entry.table.name, entry.track
+            latest[own] = max(latest.get(own, entry), entry, key=lambda e: (e.seconds or (0, 0))[1])
+    return {}
+
+
 def _items(video: Video, rows: list[Entry], source: Source) -> list[Item]:
-    items = [Item(video.name, row.labels or (), row.seconds) for row in rows if not row.box]
-    boxed = [
-        (Item(video.name, row.labels or (), row.seconds, row.track), row.box)
-        for row in rows
-        if row.box
+    if source.time_unit == "frames":
+        clock = frame_clock(video)
+        rows = [
+            r._replace(seconds=r.seconds and (clock(r.seconds[0]), clock(r.seconds[1])))
+            for r in rows
+        ]
+    items = [
+        Item(video.name, r.labels or (), r.seconds, subject=r.subject) for r in rows if not r.box
     ]
+    boxed = [(Item(video.name, r.labels or (), r.seconds, r.track), r.box) for r in rows if r.box]
     return items + boxed_items(video, boxed, source) if boxed else items
 
 
-def _settle_groups(annotations: Annotations, tables: list[Table], source: Source) -> None:
+def _yield_to_split(annotations: Annotations, source: Source) -> None:
     """A `group` column binds the split; a camera or site column gives way to a given one."""
-    if any(table.column(*columns.GROUP) is not None for table in tables):
-        return
     videos = annotations.videos.values()
     placed = {(video.group, video.split) for video in videos if video.group and video.split}
     if len(placed) > len({group for group, _ in placed}):

@@ -8,14 +8,12 @@ from apezoo import Annotations
 from apezoo.plugin_api import (
     Source,
     Table,
-    TableFile,
     content_key,
     fingerprint,
     is_blank,
     some,
     tidy_name,
 )
-from apezoo_plugins.formats.table.label_columns import is_labelled_header
 from apezoo_plugins.formats.table.labels_table import LabelsTable
 
 
@@ -24,12 +22,13 @@ class ReviewTable(LabelsTable):
 
     priority = -5
     keeps_spelling = True
+    corrects = True
 
-    def holds_labels(self, file: TableFile, *, sure: bool) -> bool:
-        return file.has(lambda keys: is_labelled_header(keys) and "videosfolder" in keys)
+    def recognises(self, source: Source) -> bool:
+        return source.table_file.has(lambda keys: {"video", "behaviour", "videosfolder"} <= {*keys})
 
     def read(self, source: Source) -> Annotations:
-        tables = [table for file in self.files(source) for table in self.tables(file)]
+        tables = [table for file in source.files for table in self.tables(file, source)]
         if source.videos is None:
             named = {cell for table in tables for cell in table.cells(table.column("videosfolder"))}
             # Unlike Path.is_dir, this is False for a name that the system refuses.
