@@ -185,18 +185,18 @@ def _note_absences(annotations: Annotations, asked: Source, paths: list[Path]) -
     # A video with no labels has no part in training, so its absence must not stop it.
     labelled = sorted({item.video for item in annotations.items})
     annotations.videos = {name: annotations.videos[name] for name in labelled}
-    empty = not any(item.behaviours for item in annotations.events)
     if skipped := +asked.unreviewed:
-        message = (
-            f"{skipped.total()} of apezoo's own predictions in {some(skipped, 3)} are left out, "
-            "as nobody has reviewed them; mark them as reviewed, or add --reviewed if you have "
-            "checked every one."
+        cure = (
+            f"{skipped.total()} of apezoo's own predictions in {some(skipped, 3)} are left out as "
+            "unreviewed; mark those that you check, or add --reviewed if you have checked them all."
         )
-        annotations.problems.append(Problem(message, fatal=empty))
-    elif empty:
-        names = some(path.name for path in paths)
-        message = f"{names} holds no labelled behaviour; label some footage first."
+    else:
+        cure = "label some footage first."
+    if not any(item.behaviours for item in annotations.events):
+        message = f"{some(path.name for path in paths)} holds no labelled behaviour; {cure}"
         annotations.problems.append(Problem(message, fatal=True))
+    elif skipped:
+        annotations.problems.append(Problem(cure))
     if missing := [name for name, video in annotations.videos.items() if video.path is None]:
         folders = dict.fromkeys(replace(asked, path=path).folder for path in paths)
         message = (
