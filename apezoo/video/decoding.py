@@ -74,7 +74,7 @@ class VideoInfo:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+def opened(path: Path) -> Iterator[tuple[Any, Any]]:
     if not path.is_file():
         raise VideoError(f"There is no video {path}; check the path.")
     try:
@@ -95,13 +95,13 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
 
 def has_sound(path: Path) -> bool:
     """False too for a video that cannot be opened."""
-    with suppress(VideoError, OSError), _opened(path) as (container, _):
+    with suppress(VideoError, OSError), opened(path) as (container, _):
         return bool(container.streams.audio)
     return False
 
 
 def tags_of(path: Path) -> dict[str, str]:
-    with _opened(path) as (container, _):
+    with opened(path) as (container, _):
         return dict(container.metadata)
 
 
@@ -120,7 +120,7 @@ def _unreadable(path: Path, error: Exception) -> str:
 
 def probe(path: Path) -> VideoInfo:
     """The timeline, from the packets themselves, because headers miscount frames."""
-    with _opened(path) as (container, stream):
+    with opened(path) as (container, stream):
         _check_limits(path, container, stream)
         stamps: list[int] = []
         first: av.VideoFrame | None = None
@@ -228,7 +228,7 @@ class Decoder:
     def images(self, wanted: Iterable[int]) -> Iterator[tuple[int, np.ndarray]]:
         """Upright RGB for each of these rising frame numbers; a neighbour stands in if lost."""
         reformatter = av.video.reformatter.VideoReformatter()
-        with _opened(self.info.path) as (container, stream):
+        with opened(self.info.path) as (container, stream):
             stream.codec_context.thread_type = "SLICE"
             seekable = container.format.name.startswith(SEEKABLE_FORMATS)
             pictures = deinterlaced(self._pictures(container, stream))
