@@ -58,8 +58,16 @@ class Training(Strict):
     """Windows a step, over all processes."""
     accumulate: Annotated[int, Field(ge=1)] = 1
     """Run each step in this many parts, to save memory. Triplets are mined within a part."""
-    optimiser: Literal["sgd", "adamw"] = "adamw"
-    """SGD with momentum, or AdamW."""
+    optimiser: Literal["sgd", "adamw", "ridge"] = "adamw"
+    """SGD with momentum, AdamW, or a ridge regression on frozen streams. That has no epochs, rate,
+    losses or augmentation, and chooses the streams' weights and its penalty across scenes."""
+    scenes_by: str | None = None
+    """For ridge with no cameras named: the stream whose image encoder compares the scenes."""
+    find_animals: Literal["never", "auto", "always"] = "never"
+    """For ridge on labels without boxes: detect each animal, and learn from "some animal here does
+    this". auto does so if the cameras are fixed and the detector sees the subject."""
+    detector: Part | None = None
+    """What finds them, with its options; by default, prediction's."""
     lr: Positive = 1e-3
     """The peak learning rate."""
     momentum: Fraction = 0.9
@@ -90,6 +98,12 @@ class Training(Strict):
     """MMEngine's back ends that get each epoch's figures, by name with their options: tensorboard,
     wandb, mlflow, clearml, neptune, dvclive, aim or local. null turns one off."""
     augment: Augmentation = Augmentation()
+
+    @model_validator(mode="after")
+    def _only_ridge_finds_animals(self) -> Self:
+        if self.find_animals == "always" and self.optimiser != "ridge":
+            raise ValueError("find_animals needs the optimiser ridge; set it, or give boxes.")
+        return self
 
     @field_validator("curves")
     @classmethod

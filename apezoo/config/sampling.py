@@ -41,6 +41,8 @@ class Sampling(Strict):
     """Steps between training windows; by default `hop`."""
     max_windows: Frames | None = None
     """The most windows taken, evenly spaced, from one labelled clip, bout or run."""
+    cover: bool = False
+    """A clip labelled whole gets a last window that ends where it ends, as in prediction."""
     min_run: Frames = 1
     """A tracked animal's run of one behaviour is left out if it has fewer steps than this."""
     spread: bool = False

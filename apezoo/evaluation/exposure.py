@@ -12,6 +12,10 @@ from apezoo.samples.labelled_windows import Footage
 from apezoo.storage import fingerprint
 
 HASH_LENGTH = 16
+UNNAMED = (
+    "The data names no cameras and the pictures show too little to tell, so the model may know "
+    "these cameras; add a camera column."
+)
 
 
 def video_hashes(footages: Iterable[Footage]) -> list[str]:
@@ -66,14 +70,24 @@ def exposure(scored: Sequence[Video], trained: Sequence[Video], absent: int) -> 
     elif all(video.group for video in scored):
         summary = f"The labels keep {these} out of training; the pictures show too little to check."
     else:
-        seen = None
-        summary = (
-            "The data names no cameras and the pictures show too little to tell, so the model may "
-            "know these cameras; add a camera column."
-        )
+        seen, summary = None, UNNAMED
     return {
         "groups": count,
         "seen_in_training": seen,
         "videos_trained_on": repeated,
         "summary": summary,
     }
+
+
+def cross_validated(videos: Sequence[Video]) -> dict[str, Any]:
+    """What `exposure` gives, where each scene was scored by a model fitted on the others."""
+    count = len({video.scene for video in videos})
+    seen: int | None = 0
+    summary = f"Each of these {count} cameras was scored by a model fitted on the others"
+    if all(video.view for video in videos):
+        summary += ", and the pictures agree."
+    elif all(video.group for video in videos):
+        summary += ", going by the labels; the pictures show too little to check."
+    else:
+        seen, summary = None, UNNAMED
+    return {"groups": count, "seen_in_training": seen, "videos_trained_on": 0, "summary": summary}

@@ -18,6 +18,7 @@ from apezoo.samples.preparation import cached_datasets, plan_windows
 from apezoo.storage import write_json
 from apezoo.tracking.box_choice import choose_boxes
 from apezoo.tracking.sparse_search import DetectorSource
+from apezoo.training.found_animals import Finder
 from apezoo.zoo import sample_table
 from apezoo.zoo.assessment import assess, draw, training_shares
 from apezoo.zoo.load import load
@@ -62,11 +63,15 @@ def evaluate(
             f"The {split} split has nothing to score under the {sampling.name} protocol; "
             "choose another --split."
         )
-    choice = None
-    if boxes != "given" or detector:
+    choice, missed = None, {}
+    finds_animals = model.manifest.provenance.found_animals
+    if boxes != "given" or (detector and not finds_animals):
         videos = {footage.video.name: footage.info.path.absolute() for footage in footages}
         choice = choose_boxes("detect" if boxes == "given" else boxes, detector, videos)
+    if finds_animals:
+        missed = Finder.of(detector, sampling, model.recogniser.compute).follow(planned)
     windows, notes = cached_datasets(model.recogniser, planned)
+    notes += missed.values()
     scored, metrics = assess(model, annotations, windows["test"], split, notes)
     if choice is not None:
         boxes_of = partial(choice.boxes_of, compute=model.recogniser.compute)
@@ -98,7 +103,7 @@ def _only_split(
     else:
         remarks = assign_splits(annotations)
         require_usable(annotations)
-        if split == "test" and not annotations.split_given:
+        if split == "test" and not annotations.splits_given:
             split, remarks = _instead_of_test(annotations, trained_on) or (split, remarks)
     for remark in remarks:
         say(remark)

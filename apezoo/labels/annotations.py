@@ -72,8 +72,8 @@ class Annotations:
     """A public data set's name ("panaf500", "panaf20k") or "generated"; never a path."""
     split_remarks: list[str] | None = None
     """What `assign_splits` said; None until it has run."""
-    split_given: bool = False
-    """Whether `assign_splits` found the split in the labels or folders, rather than made it."""
+    splits_given: frozenset[Split | None] = frozenset()
+    """Those that `assign_splits` found in the labels or folders, rather than made."""
     events: list[Item] = field(default_factory=list)
     """The labels as they were coded: not cut where they overlap, and with no gaps filled."""
     watched: dict[str, Video] = field(default_factory=dict)

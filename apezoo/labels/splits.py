@@ -33,8 +33,8 @@ def _assign(annotations: Annotations, found: Survey) -> list[str]:
     remarks = _take_from_folders(videos)
     mark_scenes(annotations, found)
     annotations.problems += _leaks(annotations, found)
-    annotations.split_given = any(video.split for video in videos)
-    remarks += (_complete if annotations.split_given else _make)(annotations, videos, found)
+    annotations.splits_given = frozenset(_sides(videos))
+    remarks += (_complete if annotations.splits_given else _make)(annotations, videos, found)
     return remarks + _absences(annotations)
 
 

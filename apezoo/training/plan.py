@@ -8,18 +8,18 @@ from typing import Any
 
 import torch
 
-from apezoo.config.recipe import MACHINE_SETTINGS, Recipe
+from apezoo.config.recipe import MACHINE_SETTINGS, Augmentation, Recipe
 from apezoo.config.recipe_files import Overrides, RecipeSource, load_recipe
 from apezoo.config.sampling import Sampling
 from apezoo.console import say
 from apezoo.errors import ConfigError, DataError, some
-from apezoo.ethogram import Ethogram
+from apezoo.ethogram import NONE_OF_THESE, Ethogram
 from apezoo.extraction import Compute
 from apezoo.labels.annotations import SPLITS, Annotations, Split
 from apezoo.labels.ethogram_files import load_ethogram
-from apezoo.labels.label_files import DataSource, read_annotations
+from apezoo.labels.label_files import DataSource, read_annotations, require_usable
 from apezoo.labels.scenes import survey
-from apezoo.labels.splits import Surveyor
+from apezoo.labels.splits import Surveyor, assign_splits
 from apezoo.model.objective import Objective
 from apezoo.model.recogniser import Recogniser
 from apezoo.model.starting_weights import initialise_queries, transfer
@@ -27,12 +27,18 @@ from apezoo.samples.input_cache import Mapper
 from apezoo.samples.preparation import Footages, cached_datasets, plan_windows, split_usable
 from apezoo.samples.window_dataset import WindowDataset, class_counts, targets_of
 from apezoo.storage import digest
+from apezoo.training.found_animals import Finder, finder_for
+from apezoo.training.linear_fit import require_linear
 from apezoo.zoo.build import EthogramSource, assemble, origin, start, started_from
 from apezoo.zoo.catalogue import is_model_folder, list_models, model_folder_in
 from apezoo.zoo.load import load
 from apezoo.zoo.manifest import Provenance
 from apezoo.zoo.model_folder import read_manifest
 
+# A stranger's model must not choose a detector, whose options may name code to run.
+NOT_INHERITED = MACHINE_SETTINGS | {"detector"}
+# Fewer test cameras than this give an interval too wide to be of use.
+FEW_CAMERAS = 4
 DEFAULT_ETHOGRAM = Recipe.model_fields["ethogram"].default
 
 
@@ -44,7 +50,7 @@ def recipe_for(source: RecipeSource, overrides: Overrides) -> Recipe:
         source = manifest.model.model_dump(mode="json") | {
             "start_from": str(folder.resolve()),
             "losses": trained.losses or {"ce": {}},
-            "train": {k: v for k, v in trained.train.items() if k not in MACHINE_SETTINGS},
+            "train": {k: v for k, v in trained.train.items() if k not in NOT_INHERITED},
         }
     return load_recipe(source, overrides)
 
@@ -67,6 +73,8 @@ class Plan:
     footages: Footages
     sampling: Sampling
     """The recipe's, with its frame rate settled."""
+    cross_validated: bool = False
+    """There are too few cameras to spare any, so each is scored by a fit without it."""
 
     def __post_init__(self) -> None:
         # Now, since finding the animals or the motion moves the windows' crops.
@@ -98,7 +106,11 @@ def plan(
     if ethogram is None and recipe.ethogram != DEFAULT_ETHOGRAM:
         ethogram = recipe.ethogram
     annotations = read_annotations(data, ethogram=ethogram, **reading)
-    split_usable(annotations, surveyor)
+    cross_validated = False
+    if recipe.train.optimiser == "ridge":
+        annotations, cross_validated = _split_for_ridge(annotations, recipe)
+    else:
+        split_usable(annotations, surveyor)
     for problem in annotations.problems:
         say(problem.message)
     trained = {name for item in annotations.of_split("train") for name in item.behaviours}
@@ -111,7 +123,35 @@ def plan(
     _require_training_clips(annotations, trained, cure)
     if ethogram is None and annotations.ethogram is None and recipe.start_from:
         ethogram = _inherited(recipe.start_from, annotations)
-    return Plan(recipe, annotations, _classes(annotations, ethogram), footages, sampling)
+    return Plan(
+        recipe, annotations, _classes(annotations, ethogram), footages, sampling, cross_validated
+    )
+
+
+def _split_for_ridge(annotations: Annotations, recipe: Recipe) -> tuple[Annotations, bool]:
+    """It makes its own folds, so only a validation split that the user gave is kept from it."""
+    require_usable(annotations)
+    remarks = assign_splits(annotations)
+    require_usable(annotations)
+    videos = {name: replace(video) for name, video in annotations.videos.items()}
+    given, scenes = annotations.splits_given, {video.scene for video in videos.values()}
+    tested = {video.scene for video in videos.values() if video.split == "test"}
+    # A parent model may know any of these cameras.
+    few = not (given or recipe.start_from) and 0 < len(tested) < min(FEW_CAMERAS, len(scenes))
+    for video in videos.values():
+        if few or (video.split == "validation" and "validation" not in given):
+            video.split = "train"
+    if few:
+        remarks = [
+            f"With only {len(scenes)} cameras or scenes, each is scored by a model that was fitted "
+            "without it, and the saved model learns from them all."
+        ]
+    elif "validation" not in given:
+        remarks = [remark for remark in remarks if "validation split" not in remark]
+        remarks += [] if given else ["This recipe learns from the validation videos too."]
+    for remark in remarks:
+        say(remark)
+    return replace(annotations, videos=videos), few
 
 
 def _inherited(parent: str, annotations: Annotations) -> Ethogram | None:
@@ -137,12 +177,12 @@ def _classes(annotations: Annotations, named: EthogramSource | None) -> Ethogram
     known = load_ethogram(named) if named is not None else annotations.ethogram
     if known is None:
         known = load_ethogram(DEFAULT_ETHOGRAM)
-        if not set(labels) <= set(known.labels):
+        if not set(labels) - {NONE_OF_THESE} <= set(known.labels):
             known = Ethogram.of(labels)
     order = {name: position for position, name in enumerate(known.labels)}
     labels.sort(key=lambda name: order.get(name, len(order)))
     multi_label = annotations.multi_label or known.multi_label
-    return replace(known.covering(labels), multi_label=multi_label)
+    return annotations.marked(replace(known.covering(labels), multi_label=multi_label))
 
 
 @dataclass
@@ -152,6 +192,8 @@ class Prepared:
     provenance: Provenance
     windows: dict[Split, WindowDataset]
     notes: list[str]
+    missed: dict[Split, str]
+    """For each split with videos in which the detector found no animal, a note that says so."""
 
 
 def prepare(plan: Plan, compute: Compute, mapper: Mapper = map) -> Prepared:
@@ -166,13 +208,31 @@ def prepare(plan: Plan, compute: Compute, mapper: Mapper = map) -> Prepared:
             f"These losses never train the classifier of the head '{recipe.head.type}'; add the "
             "loss ce, or set head to knn."
         )
+    if recipe.train.optimiser == "ridge":
+        require_linear(recogniser)
+        assert recogniser.head.classifier is not None
+        torch.nn.init.zeros_(recogniser.head.classifier.weight)
     provenance = _start(recogniser, plan)
     recogniser.run_on(compute)
     # On a copy, only so that a loss that cannot work with this head says so before extraction.
     deepcopy(objective).constrain(deepcopy(recogniser.head))
 
-    windows, notes = cached_datasets(recogniser, plan.footages, recipe.train.augment, mapper)
-    return Prepared(recogniser, objective, provenance, windows, notes)
+    finder = _finder(plan, compute)
+    missed = finder.follow(plan.footages) if finder else {}
+    provenance = provenance.model_copy(update={"found_animals": finder is not None})
+    # From here, each training window's `followed` is its animal's track, given or found.
+    augment = recipe.train.augment
+    if recipe.train.optimiser == "ridge":
+        augment = Augmentation(mirror=False)
+    windows, notes = cached_datasets(recogniser, plan.footages, augment, mapper)
+    return Prepared(recogniser, objective, provenance, windows, notes, missed)
+
+
+def _finder(plan: Plan, compute: Compute) -> Finder | None:
+    settings = plan.recipe.train
+    if settings.optimiser != "ridge" or settings.find_animals == "never" or plan.annotations.boxed:
+        return None
+    return finder_for(settings, plan.footages["train"], plan.sampling, compute)
 
 
 def _start(recogniser: Recogniser, plan: Plan) -> Provenance:
@@ -183,7 +243,12 @@ def _start(recogniser: Recogniser, plan: Plan) -> Provenance:
     text_models = initialise_queries(recogniser, recipe, plan.ethogram)
     kept = transfer(parent.recogniser, parent.ethogram, recogniser)
     fresh = [name for name in plan.ethogram.labels if name not in kept]
-    say(f"Fine-tuning: kept {some(kept, 12) or 'no class'}; new: {some(fresh, 12) or 'none'}.")
+    matched = {each.name for name in plan.ethogram.labels if (each := parent.ethogram.find(name))}
+    dropped = [name for name in parent.ethogram.labels if name not in matched]
+    say(
+        f"Fine-tuning: kept {some(kept, 12) or 'no class'}; new: {some(fresh, 12) or 'none'}; "
+        f"dropped, as these labels lack them: {some(dropped, 50) or 'none'}."
+    )
     inherited = parent.manifest.provenance
     made = started_from(recipe.model_copy(update={"weights": {}}), origin(recipe), text_models)
     return made.model_copy(

@@ -25,6 +25,7 @@ class RunFolder:
         self.metrics = path / "metrics.json"
         self.samples = path / sample_table.FILE
         self.history = path / "history.json"
+        self.learning_curve = path / "learning-curve.json"
         self.recipe = path / "recipe.yaml"
         self.plots = path / "plots"
         self.checkpoint = path / "checkpoint.pt"
@@ -87,6 +88,11 @@ class RunFolder:
         if self.metrics.exists():
             # Those metrics stay in that model's config.json.
             self.metrics.unlink()
+        # Not every kind of run writes these, so an earlier run's must not pass for its own.
+        if self._identity.exists():
+            plots = (self.plots / name for name in ("training.png", "learning-curve.png"))
+            for file in (self.history, self.learning_curve, *plots):
+                file.unlink(missing_ok=True)
         settings = plan.recipe.model_dump(mode="json")
         split = {name: video.split for name, video in sorted(plan.annotations.videos.items())}
         write_json(self._identity, {"identity": plan.identity(settings), "split": split})

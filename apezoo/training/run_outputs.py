@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from apezoo.console import say
 from apezoo.evaluation import plots
 from apezoo.evaluation.answers import sample_starts, score
 from apezoo.evaluation.calibration import calibrate, choose_thresholds, fit_temperature
-from apezoo.evaluation.exposure import video_hashes
+from apezoo.evaluation.exposure import cross_validated, video_hashes
 from apezoo.evaluation.scored import Scored
+from apezoo.evaluation.summary import CROSS_VALIDATION
 from apezoo.extraction import Extractor
 from apezoo.labels.annotations import Split
 from apezoo.model import processes
@@ -18,11 +20,14 @@ from apezoo.model.recogniser import Recogniser
 from apezoo.samples import array_cache
 from apezoo.samples.window_dataset import WindowDataset
 from apezoo.storage import write_json
+from apezoo.training.learning_curve import advice, last_layer_curve, learning_curve
+from apezoo.training.linear_fit import LinearFit
 from apezoo.training.plan import Plan, Prepared
 from apezoo.training.run_folder import RunFolder
 from apezoo.video.crop_plan import CropPlan
-from apezoo.zoo.assessment import assess, draw
+from apezoo.zoo.assessment import assess, draw, metrics_of
 from apezoo.zoo.build import describe
+from apezoo.zoo.manifest import Provenance
 from apezoo.zoo.model import Model
 from apezoo.zoo.sample_table import write_samples
 
@@ -34,61 +39,98 @@ PLOTTED_VIDEOS = 300
 STRIP_FRAMES = 8
 
 
-def finish(plan: Plan, prepared: Prepared, record: "TrainingHistory", folder: RunFolder) -> Model:
+def finish(
+    plan: Plan, prepared: Prepared, record: "TrainingHistory | LinearFit", folder: RunFolder
+) -> Model:
     recogniser, windows = prepared.recogniser, prepared.windows
-    training = windows["train"]
-    samples = training.targets[sample_starts(plan.footages["train"])]
-    provenance = prepared.provenance.model_copy(
-        update={
-            "status": "trained",
-            "data": plan.annotations.source,
-            "losses": plan.recipe.losses,
-            "train": plan.recipe.train.model_dump(exclude={"curves"}),
-            "best_epoch": record.best_epoch,
-            "trained_classifier": prepared.objective.trains_classifier,
-            "class_shares": samples.mean(0).tolist(),
-            "training_videos": sorted(
-                {*prepared.provenance.training_videos, *video_hashes(plan.footages["train"])}
-            ),
-        }
-    )
-    manifest = describe(recogniser, plan.ethogram, provenance, on_crops=plan.annotations.boxed)
-    model = Model(recogniser, manifest.model_copy(update=_calibration(recogniser, windows)))
+    on_crops = plan.annotations.boxed or prepared.provenance.found_animals
+    provenance = _provenance(plan, prepared, record)
+    manifest = describe(recogniser, plan.ethogram, provenance, on_crops=on_crops)
+    if isinstance(record, LinearFit):
+        validation = record.validation
+    else:
+        validation = (
+            score(recogniser, windows["validation"]) if len(windows["validation"]) else None
+        )
+    calibration = _calibration(validation, sharpened=isinstance(record, LinearFit))
+    model = Model(recogniser, manifest.model_copy(update=calibration))
 
-    preference: tuple[Split, ...] = ("test", "validation", "train")
-    split = next(name for name in preference if len(windows[name]))
-    notes = list(prepared.notes)
-    if split != "test":
-        notes.append(f"There is no test split; scores on the {split} split are optimistic.")
-    scored, metrics = assess(model, plan.annotations, windows[split], split, notes)
+    split, scored, metrics = _scores(plan, prepared, record, model)
     model.manifest = model.manifest.model_copy(update={"metrics": metrics})
-    shown = score(recogniser, _some_of(training, model.labels))
+    shown = score(recogniser, _some_of(windows["train"], model.labels))
 
     if processes.rank() == 0:
         model.save(folder.model)
-        write_json(folder.history, record.history)
-        footages = plan.footages[split]
-        write_samples(folder.samples, footages, scored, model.manifest.thresholds)
+        if isinstance(record, LinearFit):
+            curve = learning_curve(record.examples, record.choice, "cross-validation")
+        else:
+            write_json(folder.history, record.history)
+            curve = last_layer_curve(shown, validation or scored) if split != "train" else None
+        if curve:
+            write_json(folder.learning_curve, curve)
+            say(advice(curve))
+        write_samples(folder.samples, plan.footages[split], scored, model.manifest.thresholds)
         write_json(folder.metrics, metrics)
-        draw_run(model, training, shown, scored, record, folder.plots)
+        shown_apart = shown if split != "train" else None
+        draw_run(model, windows["train"], shown_apart, scored, record, curve, folder.plots)
         # Saved again, as a plot that fails must not cost the weights.
         model.take_plots(folder.path)
         model.save(folder.model)
-        folder.checkpoint.unlink()
+        folder.checkpoint.unlink(missing_ok=True)
     processes.wait()
     return model
+
+
+def _provenance(
+    plan: Plan, prepared: Prepared, record: "TrainingHistory | LinearFit"
+) -> Provenance:
+    footages, begun = plan.footages["train"], prepared.provenance
+    samples = prepared.windows["train"].targets[sample_starts(footages)]
+    facts = {
+        "status": "trained",
+        "data": plan.annotations.source,
+        "losses": plan.recipe.losses,
+        "train": plan.recipe.train.model_dump(exclude={"curves", "detector"}),
+        "trained_classifier": prepared.objective.trains_classifier,
+        "class_shares": samples.mean(0).tolist(),
+        "training_videos": sorted({*begun.training_videos, *video_hashes(footages)}),
+    }
+    if isinstance(record, LinearFit):
+        return begun.model_copy(update=facts | {"chosen": record.chosen, "losses": {}})
+    return begun.model_copy(update=facts | {"best_epoch": record.best_epoch})
+
+
+def _scores(
+    plan: Plan, prepared: Prepared, record: "TrainingHistory | LinearFit", model: Model
+) -> tuple[Split, Scored, dict[str, Any]]:
+    """On the best evidence that there is, with the split whose videos were scored."""
+    preference: tuple[Split, ...] = ("test", "validation", "train")
+    split = next(name for name in preference if len(prepared.windows[name]))
+    notes = [*prepared.notes, *filter(None, [prepared.missed.get(split)])]
+    if isinstance(record, LinearFit) and (scored := record.cross_validation):
+        footages = plan.footages[split]
+        metrics = metrics_of(model, plan.annotations, footages, scored, notes)
+        seen = cross_validated([footage.video for footage in footages])
+        return split, scored, metrics | {"split": CROSS_VALIDATION, "cameras": seen}
+    if split != "test":
+        notes.append(f"There is no test split; scores on the {split} split are optimistic.")
+    return split, *assess(model, plan.annotations, prepared.windows[split], split, notes)
 
 
 def draw_run(
     model: Model,
     training: WindowDataset,
-    shown: Scored,
+    shown: Scored | None,
     scored: Scored,
-    record: "TrainingHistory",
+    record: "TrainingHistory | LinearFit",
+    curve: dict[str, Any] | None,
     folder: Path,
 ) -> None:
     draw(model, shown, scored, model.metrics or {}, folder)
-    plots.training_curves(record.history, record.best_epoch, folder / "training.png")
+    if not isinstance(record, LinearFit):
+        plots.training_curves(record.history, record.best_epoch, folder / "training.png")
+    if curve:
+        plots.learning_curve(curve, folder / "learning-curve.png")
     _draw_inputs(model.recogniser, training, folder / "inputs.png")
 
 
@@ -97,11 +139,10 @@ def _some_of(training: WindowDataset, labels: list[str]) -> WindowDataset:
     return WindowDataset(jobs, training.extractors, labels)
 
 
-def _calibration(recogniser: Recogniser, windows: dict[Split, WindowDataset]) -> dict[str, Any]:
-    if not len(windows["validation"]):
+def _calibration(scored: Scored | None, *, sharpened: bool) -> dict[str, Any]:
+    if scored is None:
         return {}
-    scored = score(recogniser, windows["validation"])
-    temperature = fit_temperature(scored)
+    temperature = 1.0 if sharpened else fit_temperature(scored)
     if not scored.multi_label:
         return {"temperature": temperature}
     calibrated = replace(scored, scores=calibrate(scored.scores, temperature, True))

@@ -12,6 +12,7 @@ from apezoo.labels.scenes import survey
 from apezoo.model import processes
 from apezoo.model.compute import choose_compute
 from apezoo.openmmlab import import_mmengine
+from apezoo.training.linear_fit import fit_linear
 from apezoo.training.plan import Plan, plan, prepare, recipe_for
 from apezoo.training.released_runs import released_recipe, released_survey
 from apezoo.training.run_folder import RunFolder
@@ -60,11 +61,17 @@ def _run(planned: Plan, compute: Compute, folder: RunFolder, resume: bool) -> Mo
         folder.begin(planned)
     processes.wait()
     sizes = ", ".join(f"{len(windows)} {split}" for split, windows in prepared.windows.items())
+    settings = planned.recipe.train
+    if settings.optimiser == "ridge":
+        say(f"Fitting; windows: {sizes}.")
+        training, crossed = prepared.windows["train"], planned.cross_validated
+        solved = fit_linear(prepared.recogniser, training, settings, cross_validate=crossed)
+        return finish(planned, prepared, solved, folder)
     verb = "Resuming" if resuming else "Training"
     say(f"{verb} on {compute.device} in {compute.precision}; windows: {sizes}.")
     # MMEngine takes seconds to import, which a refusal should not wait for.
     import_mmengine()
     from apezoo.training.runner import fit
 
-    record = fit(prepared, planned.recipe.train, folder.checkpoint)
+    record = fit(prepared, settings, folder.checkpoint)
     return finish(planned, prepared, record, folder)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from apezoo.ethogram import NONE_OF_THESE
 from apezoo.samples.sample_layout import means
 from apezoo.training.ridge import Choice, Examples, choose, held_out
 
@@ -30,9 +31,12 @@ def _shared_out(examples: Examples, answers: np.ndarray) -> np.ndarray:
     _, firsts, animal = np.unique(examples.layout.animal, return_index=True, return_inverse=True)
     likeness, items = means(answers, animal), examples.layout.item[firsts]
     targets = examples.truth[firsts].copy()
+    # What is said of no behaviour is said of every animal.
+    names = examples.labels.names
+    nothing = names.index(NONE_OF_THESE) if NONE_OF_THESE in names else -1
     for animals in np.split(np.arange(len(items)), np.flatnonzero(np.diff(items)) + 1):
         acts = np.flatnonzero(targets[animals[0]])
-        if len(animals) > 1 and len(acts):
+        if len(animals) > 1 and len(acts) and acts[0] != nothing:
             cells = np.ix_(animals, acts)
             does = _doers(likeness[cells], examples.labels.multi_label)
             targets[cells] = does

@@ -24,7 +24,7 @@ from apezoo.zoo import licences
 from apezoo.zoo.build import describe, labels_of, origin, started_from
 from apezoo.zoo.catalogue import PIN_KEY, REPOSITORY, Pin
 from apezoo.zoo.limits import outline
-from apezoo.zoo.manifest import Manifest
+from apezoo.zoo.manifest import Manifest, Provenance
 from apezoo.zoo.model_folder import PLOTS
 
 PUBLIC_DATA = ("panaf500", "panaf20k")
@@ -121,7 +121,7 @@ def _render(recogniser: Recogniser, manifest: Manifest, **particular: Any) -> st
         parts=list(_parts(recogniser, manifest)),
         parameters=f"{count / 1e6:.1f} million" if count >= 1e6 else f"{count:,}",
         losses="; ".join(_called(name, options) for name, options in made.losses.items()),
-        training=_training(made.train, made.best_epoch),
+        training=_training(made),
         paper=paper,
         paper_data="PanAf20K" if "map" in paper.get("scores", ()) else "PanAf500",
         titles=TITLES,
@@ -202,7 +202,16 @@ def _parts(recogniser: Recogniser, manifest: Manifest) -> Iterator[tuple[str, st
         )
 
 
-def _training(settings: Mapping[str, Any], best_epoch: int | None) -> str:
+def _training(made: Provenance) -> str:
+    settings, best_epoch = made.train, made.best_epoch
+    if settings.get("optimiser") == "ridge":
+        shares = made.chosen.get("weights", {})
+        chosen = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+        return (
+            "ridge regression, with the streams' weights and the penalty chosen across scenes"
+            + (f" ({chosen}; {made.chosen['penalty']:g})" if chosen else "")
+            + ", on the animals that a detector found" * made.found_animals
+        )
     shown = ("epochs", "max_steps", "batch_size", "lr", "schedule", "warmup_epochs", "seed")
     options = {key: settings.get(key) for key in shown}
     if settings.get("accumulate", 1) != 1:
@@ -224,6 +233,7 @@ def _measured(metrics: Mapping[str, Any]) -> dict[str, Any]:
     remarks = [(metrics.get("cameras") or {}).get("summary"), *metrics.get("notes", ())]
     return {
         **metrics,
+        "resampled": next(iter(metrics.get("resampled", ["videos"]))),
         "overall": [
             (title + how, *cells(values, bounds, key))
             for values, bounds, how in answers

@@ -40,6 +40,10 @@ class Provenance(Strict):
     losses: dict[Text, dict[Text, Any]] = {}
     train: dict[Text, Any] = {}
     best_epoch: int | None = None
+    chosen: dict[Text, Any] = {}
+    """What cross-validation chose: the streams' weights and the penalty."""
+    found_animals: bool = False
+    """Its labels had no boxes, and it learnt from the animals that a detector found."""
     trained_classifier: bool = True
     class_shares: list[Fraction] = []
     """Each class's share of the training samples."""

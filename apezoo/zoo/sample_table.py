@@ -52,7 +52,7 @@ def read_samples(path: Path, *, multi_label: bool | None = None) -> tuple[pd.Dat
     """The columns of `KEY`, and the scores. By default, the truth tells if it is multi-label."""
     try:
         texts = dict.fromkeys(["video", "track", "camera"], str)
-        table = pd.read_csv(path, dtype=texts, keep_default_na=False, float_precision="round_trip")
+        table = pd.read_csv(path, dtype=texts, keep_default_na=False)
         labels = tuple(name.removeprefix(SCORE) for name in table if name.startswith(SCORE))
         targets, scores = (table[[k + n for n in labels]].to_numpy(float) for k in (TRUTH, SCORE))
         keys, cameras = table[KEY], table["camera"].to_numpy()

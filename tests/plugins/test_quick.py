@@ -18,11 +18,16 @@ from apezoo_plugins.encoders.histograms import MotionHistograms
 from apezoo_plugins.fusions.standardised import Standardised
 from apezoo_plugins.streams.motion import BOUND, MotionStream
 from apezoo_plugins.streams.posture import PostureStream
+from apezoo_plugins.streams.still_frames import LooksStream
 from support.shaky import filmed
 
 CROP = (32, 12, 112, 92)
 MOTION = MotionStream(lambda channels: MotionHistograms(ClipShape(channels, 8, 64)))
-OFFLINE = {"streams.posture": None, "sampling.frames": 8, "sampling.max_windows": 1}
+OFFLINE = {
+    "streams": {"posture": None, "looks": None},
+    "sampling": {"frames": 8, "max_windows": 1},
+    "train.find_animals": "never",
+}
 BEHAVIOURS = ["walking", "climbing_up", "climbing_down"]
 
 
@@ -68,6 +73,23 @@ def test_histograms_follow_the_movement_and_not_the_scene_light_or_place():
     day = [described(extracted(filmed(step))) for step in steps]
     night = [described(extracted(filmed(s, scene=1, light=0.1, start=(60, 40)))) for s in steps]
     assert torch.cdist(torch.stack(night), torch.stack(day)).argmin(1).tolist() == [0, 1, 2, 3]
+
+
+def test_either_way_makes_left_and_right_alike():
+    stream = MotionStream(lambda _: MOTION.encoder, either_way=True)
+    clip = extracted(filmed((2, 1)))
+    both = [clip, MOTION.extractor().mirror(clip)]
+    wanted = (described(both[0]) + described(both[1])) / 2
+    features = stream(torch.from_numpy(np.stack(both))).flatten(1)
+    torch.testing.assert_close(features, wanted.expand(2, -1), atol=1e-3, rtol=0)
+
+
+def test_looks_are_those_of_the_middle_of_the_middle_frame():
+    clip = torch.zeros((1, 4, 64, 64, 3), dtype=torch.uint8)
+    clip[:, 2, 16:48, 16:48] = 255
+    encoder = Brightness()
+    encoder.mean, encoder.std = (0, 0, 0), (1, 1, 1)
+    assert LooksStream(lambda _: encoder, middle=0.5)(clip).flatten().tolist() == [1, 0.25]
 
 
 def test_resolution_hardly_matters():
@@ -127,7 +149,7 @@ def test_impossible_settings_name_the_cause(change, cause):
 
 def assert_learns_behaviour_and_not_scene(folder, overrides):
     small = {"frames": 24, "behaviours": BEHAVIOURS, "part_maps": False}
-    day = generate_panaf(folder / "day", videos=(12, 0, 0), scene_set=7, **small)
+    day = generate_panaf(folder / "day", videos=(18, 0, 0), scene_set=7, **small)
     night = generate_panaf(
         folder / "night", videos=(0, 0, 9), seed=1, scene_set=8, night=True, **small
     )
@@ -140,8 +162,10 @@ def test_motion_alone_learns_the_behaviour_and_not_the_scene(tmp_path, no_plots)
 
 
 @pytest.mark.hub
-def test_quick_as_shipped_learns_the_behaviour_and_not_the_scene(tmp_path, no_plots):
-    assert_learns_behaviour_and_not_scene(tmp_path, {})
+def test_all_streams_together_learn_the_behaviour_and_not_the_scene(tmp_path, no_plots):
+    assert_learns_behaviour_and_not_scene(
+        tmp_path, {"sampling.size": 64, "train.find_animals": "never"}
+    )
 
 
 def test_a_multi_label_model_learns_behaviours_that_occur_together(tmp_path, no_plots):

@@ -14,7 +14,7 @@ from support.tiny import DIRECTIONS, tiny_recipe
     [
         ("0,1,0.1,0.2,0.6,0.9", "made for this file, in pixels"),
         ("0,1,400,300,900,700", "made for this file, in pixels"),
-        ("90,95,5,2,20,12", "but the video ends at"),
+        ("90,95,5,2,20,12", "lie past its end"),
     ],
 )
 def test_boxed_labels_that_miss_the_video_are_not_trained_on(cli, tmp_path, row, cause):

@@ -32,6 +32,7 @@ def test_a_run_learns_and_leaves_its_model_metrics_and_plots(tiny_run):
         "behaviour-space",
         "confusion",
         "inputs",
+        "learning-curve",
         "per-class",
         "training",
     }

@@ -21,6 +21,12 @@ def apezoo_components() -> Iterator[Component]:
         "Hide a part of the crop, as foliage does",
     )
     yield Component("streams", "rgb", f"{__name__}.rgb:RgbStream", "The frames as they are")
+    yield Component(
+        "streams",
+        "looks",
+        f"{__name__}.still_frames:LooksStream",
+        "One frame of each window, or a few",
+    )
     yield Component("streams", "flow", f"{__name__}.flow:FlowStream", "Dual TV-L1 optical flow")
     yield Component(
         "streams",

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from apezoo import Extractor, Frame
 from apezoo.flow import optical_flows
-from apezoo.interfaces import Stream
+from apezoo.interfaces import EncoderFactory, Stream
 from apezoo.plugin_api import Compute
 from apezoo_plugins.streams._steady_pairs import from_roots, read_change, steady_pairs
 from apezoo_plugins.streams.flow import STILL, Flow
@@ -58,11 +58,23 @@ class MotionStream(Stream):
     """Optical flow, and how far each pixel's change exceeds the sensor's noise.
 
     Both come from grey crops, after removing the camera's shake and flicker and evening out the
-    contrast. It is made for small crops, of about 64 pixels.
+    contrast. It is made for small crops, of about 64 pixels. With `either_way`, it gives the mean
+    of the window and its mirror image, so that left and right are alike.
     """
+
+    def __init__(self, encoder: EncoderFactory, *, either_way: bool = False) -> None:
+        super().__init__(encoder)
+        self.either_way = either_way
 
     def extractor(self) -> Extractor:
         return SteadyFlow()
 
     def normalise(self, clip: Tensor) -> Tensor:
         return torch.cat([from_roots(clip[..., :2]), read_change(clip[..., 2:])], -1)
+
+    def forward(self, clip: Tensor) -> Tensor:
+        motion = self.normalise(clip)
+        if not self.either_way:
+            return self.encoder(motion)
+        mirrored = motion.flip(3) * motion.new_tensor([-1, 1, 1])
+        return (self.encoder(motion) + self.encoder(mirrored)) / 2

@@ -1,0 +1,124 @@
+"""Finding each animal in footage whose labels have no boxes."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from apezoo.config.recipe import Training
+from apezoo.config.sampling import Sampling
+from apezoo.console import progress, say
+from apezoo.errors import WeightsError
+from apezoo.extraction import Compute
+from apezoo.labels.annotations import Split
+from apezoo.samples.labelled_windows import Footage, hop_of, is_act, plan_video
+from apezoo.samples.preparation import Footages
+from apezoo.storage import cache_dir, digest, write_text
+from apezoo.tracking.sparse_search import DetectedBoxes, Detecting, DetectorSource
+from apezoo.video.box_fit import tracks_within
+from apezoo.video.glimpses import glimpse
+from apezoo.video.tracks import Naming, Track
+
+# Raise it when the search or the linking changes.
+VERSION = 1
+SAMPLE = 15
+MOST_MISSED = 1 / 3
+# A fixed camera's frames are alike by 0.55 or more, even with an animal close to the lens.
+STEADY = 0.5
+
+
+@dataclass
+class Finder:
+    """A detector whose tracks are cached, by the video's content."""
+
+    boxes: DetectedBoxes
+    sampling: Sampling
+    key: object
+
+    @classmethod
+    def of(cls, detector: DetectorSource, sampling: Sampling, compute: Compute) -> "Finder":
+        detecting = Detecting.of(detector)
+        key = VERSION, detecting.settings(), compute.precision
+        return cls(DetectedBoxes(detecting, compute), sampling, key)
+
+    def tracks(self, footage: Footage) -> list[Track]:
+        name = digest(self.key, footage.content)
+        path = cache_dir("tracks", name[:2], f"{name}.json")
+        with suppress(OSError, ValueError, TypeError):
+            return [_track(**saved) for saved in json.loads(path.read_bytes())]
+        tracks = tracks_within(footage.info, self.boxes.tracks(footage.info))
+        write_text(path, json.dumps(list(map(vars, tracks)), default=lambda x: x.tolist()))
+        return tracks
+
+    def followed(self, footage: Footage) -> Footage:
+        """With a window for each animal in view, wherever a label has no box of its own."""
+        items = dict.fromkeys(footage.items)
+        if all(item.track is not None for item in items):
+            return footage
+        hop = hop_of(self.sampling, footage.video.split)
+        found = self.tracks(footage)
+        return plan_video(footage.video, footage.info, items, self.sampling, hop, found)
+
+    def follow(self, footages: Footages) -> dict[Split, str]:
+        """Replace each footage by its `followed`. Returns a note on each split's misses."""
+        notes = {}
+        for split, members in footages.items():
+            bar = progress(members, f"Finding animals ({split})", unit="video")
+            members[:] = map(self.followed, bar)
+            if missed := sum(map(_is_missed, members)):
+                notes[split] = (
+                    f"The detector found no animal in {missed} of the {len(members)} videos, so "
+                    "their frames stood in; `predict` would call them no_animals."
+                )
+        return notes
+
+
+def finder_for(
+    settings: Training, training: Sequence[Footage], sampling: Sampling, compute: Compute
+) -> Finder | None:
+    """None, with the reason said, where the model must learn from the frame instead."""
+    detector = settings.detector and settings.detector.model_dump()
+    finder = Finder.of(detector, sampling, compute)
+    if settings.find_animals == "always":
+        return finder
+    acting = [each for each in training if any(map(is_act, each.items))]
+    try:
+        reason = _hindrance(finder, sorted(acting, key=lambda footage: footage.content))
+    except WeightsError as error:
+        if detector:
+            raise
+        reason = f"The detector cannot be loaded ({str(error).rstrip('.')})"
+    if reason:
+        say(
+            f"{reason}, so the model learns from what moves in the frame, and will not tell "
+            "animals apart (--set train.find_animals=always insists)."
+        )
+        return None
+    say("The labels have no boxes, so each animal is found, and the model will score each one.")
+    return finder
+
+
+def _hindrance(finder: Finder, footages: Sequence[Footage]) -> str:
+    steadiness = np.array([glimpse(footage.info.path).steadiness for footage in footages])
+    if 2 * (moving := int((steadiness < STEADY).sum())) > len(footages):
+        return (
+            f"The view moves or cuts in {moving} of the {len(footages)} training videos, which "
+            "breaks animals' tracks"
+        )
+    sample, missed = footages[:SAMPLE], 0
+    for tried, footage in enumerate(progress(sample, "Trying the detector", unit="video"), 1):
+        if (missed := missed + _is_missed(finder.followed(footage))) > MOST_MISSED * len(sample):
+            return f"The detector found no animal in {missed} of the {tried} videos that it tried"
+    return ""
+
+
+def _is_missed(footage: Footage) -> bool:
+    acts = any(map(is_act, footage.items))
+    return acts and all(window.track is None for window in footage.windows)
+
+
+def _track(frames: list, boxes: list, species: list | None, **rest: object) -> Track:
+    naming = Naming(*species) if species else None
+    return Track(frames=np.array(frames), boxes=np.array(boxes), species=naming, **rest)  # type: ignore[arg-type]
