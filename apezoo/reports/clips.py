@@ -1,149 +1,164 @@
 """What the page is told of each video. Times are whole milliseconds, and scores thousandths."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from apezoo.reports.wording import evidence_for
 from apezoo.results.bouts import own_seconds
-from apezoo.results.corrections import content_key
-from apezoo.results.model_description import ModelDescription
+from apezoo.results.corrections import Mark
+from apezoo.results.lanes import Lane, Span, without
+from apezoo.results.resolution import Answer
 from apezoo.results.video_result import VideoResult
 from apezoo.video.tracks import Track
 
 Clip = dict[str, Any]
 
 LIKELIEST = 3
-# An animal has one box for each such span, and keeps it while it would grow by less than this.
-BOX_SECONDS = 2.0
-BOX_GROWTH = 1.3
+# A drawn box strays from the track's own by at most this part of its width or height.
+PATH_TOLERANCE = 0.05
+PATH_STEP_S = 0.1
+_NO_BOXES = np.zeros(0)
+_SHOWN = ("start", "end", "labels", "verdict", "at", "species", "earlier")
 
 
-def footage_key(video: VideoResult) -> str:
-    """Ties a correction to what was filmed, since a new card brings the same file names."""
-    return content_key(video.origin.content or (video.name, video.frames))
-
-
-def describe_clip(video: VideoResult, model: ModelDescription) -> Clip:
-    clip: Clip = {
+def describe_clip(answer: Answer, camera: str) -> Clip:
+    """All but the boxes, which `describe_paths` gives."""
+    video = answer.video
+    windows = _Windows(answer)
+    clip = {
         "name": video.name,
-        "camera": video.camera,
+        "camera": camera,
         "status": video.status,
-        "footage": footage_key(video),
+        "footage": video.footage,
         "length": round(1000 * video.duration_s),
         "size": [video.width, video.height],
-        "lanes": [],
+        "lanes": [_lane(answer, lane, windows) for lane in answer.lanes],
     }
-    if video.message:
-        clip["message"] = video.message
-    if not len(places := video.window_tracks):
-        return clip
-    scores = np.nan_to_num(video.scores)
-    own = own_seconds(places, video.window_seconds)
-    weights = own[:, 1] - own[:, 0] + 1e-9
-    shown, lanes = np.unique(places, return_inverse=True)
-    clip["lanes"] = [{"id": "", "runs": []} for _ in shown]
-    for lane, run in _runs(video, lanes, shown, own, scores * weights[:, None], weights):
-        clip["lanes"][lane]["runs"].append(run)
-    times = video.times
-    for lane, place in zip(clip["lanes"], shown, strict=True):
-        if place >= 0:
-            track = video.tracks[place]
-            lane |= {"id": track.id, "evidence": evidence_for(track), "path": _path(track, times)}
-    best = scores.argmax(0)
-    peaks = _thousandths(scores.max(0)), lanes[best].tolist(), _thousandths(own[best].mean(1))
-    clip["peaks"] = list(zip(*peaks, strict=True))
-    clip["doubt"] = _thousandths(np.average(doubts(scores, model.cutoffs), weights=weights))
-    return clip
+    return clip | _given(message=video.message, coded=bool(answer.coding and answer.coding.whole))
+
+
+def describe_paths(answer: Answer) -> dict[str, list[list[int]]]:
+    """By lane: rows of time, left, top, right and bottom, between which the box moves evenly."""
+    video, paths = answer.video, {}
+    for lane in answer.lanes:
+        if lane.place is None:
+            paths[lane.id] = [
+                [time, *mark["box"]]
+                for mark in lane.marks
+                if mark["box"]
+                for time in (mark["start"], mark["end"] - 1)
+            ]
+        elif lane.place >= 0:
+            paths[lane.id] = _path(video.tracks[lane.place], video.times)
+    return {name: path for name, path in paths.items() if path}
 
 
 def doubts(scores: np.ndarray, cutoffs: Sequence[float] | None) -> np.ndarray:
     """For each window: 1 where its label hangs in the balance, and 0 where it is certain."""
     if cutoffs is None:
-        ranked = np.sort(np.pad(scores, ((0, 0), (1, 0))), axis=1)
+        ranked = np.sort(np.column_stack([np.zeros(len(scores)), scores]), axis=1)
         return 1 - (ranked[:, -1] - ranked[:, -2])
     limits = np.clip(cutoffs, 1e-6, 1 - 1e-6)
     return np.minimum(scores / limits, (1 - scores) / (1 - limits)).max(1)
 
 
-def add_rarity(clips: Sequence[Clip], classes: int) -> None:
-    """A clip is as rare as its most surprising bout: the score, times log(1 / share of time)."""
-    spent, watched = [0] * classes, 0
-    for clip in clips:
-        for start, end, labels, _ in _all_runs(clip):
-            watched += end - start
-            for label in labels:
-                spent[label] += end - start
-    surprise = np.log(max(watched, 1) / np.maximum(spent, 1)).tolist()
-    for clip in clips:
-        found = [
-            (round(score * surprise[label]), label)
-            for _, _, labels, likeliest in _all_runs(clip)
-            for label, score in likeliest
-            if label in labels
-        ]
-        if found:
-            clip["rarity"], clip["rarest"] = max(found)
+class _Windows:
+    """A video's scores, summed up for a lane or for one of its runs."""
 
+    def __init__(self, answer: Answer) -> None:
+        video, self.labels = answer.video, answer.model.labels
+        self.places = video.window_tracks
+        if len(self.places):
+            own = 1000 * own_seconds(self.places, video.window_seconds)
+            self.scores = 1000 * np.nan_to_num(video.scores)
+            self.middles, self.weights = own.mean(1), own[:, 1] - own[:, 0] + 1e-6
+            self.doubts = 1000 * doubts(self.scores / 1000, answer.model.cutoffs)
 
-def _all_runs(clip: Clip) -> Iterator[tuple]:
-    return (run for lane in clip["lanes"] for run in lane["runs"])
+    def of_lane(self, place: int) -> dict[str, list]:
+        """`peaks` has each class's highest score, and its time."""
+        own = slice(*self.places.searchsorted([place, place + 1]))
+        scores = self.scores[own]
+        peaks = np.column_stack([scores.max(0), self.middles[own][scores.argmax(0)]])
+        return {"peaks": _whole(peaks)}
 
-
-def _runs(
-    video: VideoResult,
-    lanes: np.ndarray,
-    shown: np.ndarray,
-    own: np.ndarray,
-    weighted: np.ndarray,
-    weights: np.ndarray,
-) -> Iterator[tuple[int, tuple]]:
-    """Each lane's stretches of unchanging behaviours: start, end, classes, likeliest classes."""
-    doing: list[tuple[int, ...]] = [()] * len(own)
-    middles, bouts = own.mean(1), video.bouts
-    firsts = np.searchsorted(lanes, np.arange(len(shown) + 1))
-    for lane, seconds, label in zip(
-        np.searchsorted(shown, bouts.tracks), bouts.seconds, bouts.classes.tolist(), strict=True
-    ):
-        first = firsts[lane]
-        for window in range(*first + middles[first : firsts[lane + 1]].searchsorted(seconds)):
-            doing[window] = tuple(sorted((*doing[window], label)))
-    stretches = np.cumsum(np.append(0, own[1:, 0] != own[:-1, 1])).tolist()
-    edges, end = _thousandths(own), 0
-    for (lane, _, labels), windows in groupby(zip(lanes.tolist(), stretches, doing, strict=True)):
-        begin, end = end, end + len(list(windows))
-        mean = _thousandths(weighted[begin:end].sum(0) / weights[begin:end].sum())
+    def of_run(self, place: int, run: Span) -> list:
+        """Start, end, classes, state, the likeliest classes with their scores, and doubt."""
+        first, after = self.places.searchsorted([place, place + 1])
+        begin, end = first + self.middles[first:after].searchsorted([run.start, run.end])
+        own = slice(min(begin, after - 1), max(end, begin + 1))
+        weights = self.weights[own] / self.weights[own].sum()
+        mean, classes = (
+            _whole(weights @ self.scores[own]),
+            sorted(map(self.labels.index, run.labels)),
+        )
         order = sorted(range(len(mean)), key=mean.__getitem__, reverse=True)
-        likeliest = [(n, mean[n]) for n in dict.fromkeys((*order[:LIKELIEST], *labels))]
-        yield lane, (edges[begin][0], edges[end - 1][1], labels, likeliest)
+        likeliest = [(n, mean[n]) for n in dict.fromkeys((*order[:LIKELIEST], *classes))]
+        doubt = 1000 if run.state == "unsure" else round(float(weights @ self.doubts[own]))
+        return [run.start, run.end, classes, run.state, likeliest, doubt]
+
+
+def _lane(answer: Answer, lane: Lane, windows: _Windows) -> dict[str, Any]:
+    video, place = answer.video, lane.place
+    shown: dict[str, Any] = {"id": lane.id, "runs": []}
+    if place is not None and lane.runs:
+        shown["runs"] = [windows.of_run(place, run) for run in lane.runs]
+        shown |= windows.of_lane(place)
+    elif place is not None:
+        shown["runs"] = [[*seen, [], "unwatched"] for seen in _in_view(video, place)]
+    if tracked := place is not None and place >= 0:
+        # Without its boxes, which are slow to read.
+        name, *called = video.track_names[place or 0]
+        shown["evidence"] = evidence_for(Track(name, _NO_BOXES, _NO_BOXES, *called))
+    if naming := lane.naming:
+        shown["naming"] = naming._replace(score=round(1000 * naming.score))._asdict()
+    standing = [Span(m["start"], m["end"]) for m in lane.marks if m["verdict"] != "withdrawn"]
+    kept = [span for span in lane.spans if span.source != "coding"]
+    return shown | _given(
+        tracked=tracked,
+        marks=[_mark(mark) for mark in lane.marks],
+        coded=[span[:3] for span in lane.spans if span.source == "coding"],
+        # Time for which the user's own coding, or a decision on another lane, speaks instead.
+        overruled=[span[:2] for span in without([*without(lane.runs, standing), *standing], kept)],
+    )
+
+
+def _mark(mark: Mark) -> dict[str, object]:
+    return {key: value for key, value in mark.items() if key in _SHOWN}
+
+
+def _given(**facts: object) -> dict[str, object]:
+    return {key: value for key, value in facts.items() if value}
+
+
+def _in_view(video: VideoResult, place: int) -> list[list[int]]:
+    edges = np.append(video.times, video.duration_s)
+    return _whole(1000 * edges[np.add(video.tracks[place].stretches(), [0, 1])])
 
 
 def _path(track: Track, times: np.ndarray) -> list[list[int]]:
-    """Pieces of start, left, top, right, bottom: a box that holds the animal until the next."""
+    """Douglas and Peucker's rule: keep the box that is furthest off, until none is far off."""
     seconds = times[track.frames]
-    _, firsts = np.unique((seconds - seconds[0]) // BOX_SECONDS, return_index=True)
-    near = np.floor(np.minimum.reduceat(track.boxes[:, :2], firsts))
-    far = np.maximum(np.ceil(np.maximum.reduceat(track.boxes[:, 2:], firsts)), near + 1)
-    pieces: list[list[int]] = []
-    allowed = 0.0
-    for start, box in zip(
-        _thousandths(seconds[firsts]), np.hstack([near, far]).astype(int).tolist(), strict=True
-    ):
-        if pieces:
-            both = [*map(min, pieces[-1][1:3], box[:2]), *map(max, pieces[-1][3:], box[2:])]
-            if _area(both) <= min(allowed, BOX_GROWTH * _area(box)):
-                pieces[-1][1:] = both
-                continue
-        pieces.append([start, *box])
-        allowed = BOX_GROWTH * _area(box)
-    return pieces
+    _, steps = np.unique((seconds + 1e-6) // PATH_STEP_S, return_index=True)
+    steps = np.union1d(steps, [len(seconds) - 1])
+    seconds, boxes = seconds[steps], track.boxes[steps]
+    allowed = PATH_TOLERANCE * np.tile(np.maximum(boxes[:, 2:] - boxes[:, :2], 1), 2)
+    kept, waiting = {0, len(boxes) - 1}, [(0, len(boxes) - 1)]
+    while waiting:
+        first, last = waiting.pop()
+        if last - first > 1:
+            between = slice(first + 1, last)
+            along = (seconds[between, None] - seconds[first]) / (seconds[last] - seconds[first])
+            drawn = boxes[first] + along * (boxes[last] - boxes[first])
+            off = (np.abs(drawn - boxes[between]) / allowed[between]).max(1)
+            if off.max() > 1:
+                kept.add(worst := first + 1 + int(off.argmax()))
+                waiting += (first, worst), (worst, last)
+    near = np.floor(boxes[:, :2])
+    far = np.maximum(np.ceil(boxes[:, 2:]), near + 1)
+    return _whole(np.column_stack([1000 * seconds, near, far])[sorted(kept)])
 
 
-def _area(box: Sequence[int]) -> int:
-    return (box[2] - box[0]) * (box[3] - box[1])
-
-
-def _thousandths(values: np.ndarray) -> Any:
-    return np.rint(1000 * values).astype(int).tolist()
+def _whole(values: np.ndarray) -> Any:
+    return np.rint(values).astype(int).tolist()

@@ -1,7 +1,8 @@
 """More like this one: search over the embeddings that `apezoo predict` stored."""
 
 import heapq
-from collections.abc import Iterator
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,13 +39,15 @@ def similar(
     if top < 1:
         raise ConfigError(f"Cannot list {top} videos; ask for one or more.")
     results = results if isinstance(results, Results) else Results(results)
+    results.refresh_tables()
     example = results[_name(results, video)]
     wanted = mean_direction(example.embeddings[_chosen_windows(example, at, track)])
-    whole = at is None and track is None
+    whole, cameras = at is None and track is None, results.recordings
 
     def candidates() -> Iterator[tuple[float, str, int | None]]:
         for other in results:
-            if other.name == example.name or (other_cameras and other.camera == example.camera):
+            same_camera = cameras[other.name].camera == cameras[example.name].camera
+            if other.name == example.name or (other_cameras and same_camera):
                 continue
             if not (embeddings := other.embeddings).size:
                 continue
@@ -65,12 +68,16 @@ def mean_direction(embeddings: np.ndarray) -> np.ndarray:
     return _unit(_unit(embeddings).mean(0))
 
 
-def sketch(directions: np.ndarray) -> np.ndarray:
-    """A few bytes for each row, between which distances rank nearly as the cosines do."""
-    centred = directions - directions.mean(0)
+def sketches(directions: Mapping[str, np.ndarray]) -> dict[str, object]:
+    """A few bytes for each video, between which distances rank nearly as the cosines do."""
+    if not directions:
+        return {"names": [], "bytes": ""}
+    centred = np.array(list(directions.values()), np.float32)
+    centred -= centred.mean(0)
     sample = centred[:: -(-len(centred) // SKETCH_FITTED_ON)]
     reduced = centred @ np.linalg.svd(sample, full_matrices=False).Vh[:SKETCH_WIDTH].T
-    return np.rint(127 * reduced / max(np.abs(reduced).max(), 1e-9)).astype(np.int8)
+    rounded = np.rint(127 * reduced / max(np.abs(reduced).max(), 1e-9)).astype(np.int8)
+    return {"names": list(directions), "bytes": b64encode(rounded.tobytes()).decode()}
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

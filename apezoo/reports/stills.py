@@ -1,6 +1,7 @@
 """The page's pictures. They are kept with the results, so a later page needs no decoding."""
 
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, zip_longest
@@ -13,7 +14,8 @@ from apezoo.console import progress, say
 from apezoo.errors import VideoError
 from apezoo.reports.clips import Clip
 from apezoo.reports.overlay import probe_unchanged
-from apezoo.results.findings import STORE, Results
+from apezoo.results.findings import Results
+from apezoo.results.store_layout import STORE
 from apezoo.results.video_result import VideoResult
 from apezoo.storage import atomic_path, digest
 from apezoo.video.decoding import Decoder
@@ -30,13 +32,16 @@ def add_stills(results: Results, clips: Sequence[Clip], most: int) -> None:
     chosen = _foremost(clips, len(results.labels))[:most]
     each = min(MOST_PER_CLIP, most // max(len(chosen), 1))
     side = LONG_SIDE if each * len(chosen) <= MANY else SMALL_SIDE
+    runs = (run for clip in clips for lane in clip["lanes"] for run in lane["runs"])
+    commonness = Counter(label for run in runs for label in run[2])
 
     def add(clip: Clip) -> str:
+        moments = _moments(clip, each, commonness)
         try:
-            video = results[clip["name"]]
-            clip["stills"] = _stills(results.folder, video, _moments(clip, each), side)
+            files = still_files(results.folder, results[clip["name"]], moments, side)
         except VideoError as error:
             return str(error)
+        clip["stills"] = [(at, b64encode(file.read_bytes()).decode()) for at, file in files.items()]
         return ""
 
     with ThreadPoolExecutor(4) as pool:
@@ -47,18 +52,26 @@ def add_stills(results: Results, clips: Sequence[Clip], most: int) -> None:
 
 
 def _foremost(clips: Sequence[Clip], classes: int) -> list[Clip]:
-    scored = [clip for clip in clips if clip["lanes"]]
-    keys = [[c.get("rarity", 0), c["doubt"], *(peak[0] for peak in c["peaks"])] for c in scored]
-    rankings = np.argsort(-np.reshape(keys, (-1, classes + 2)), axis=0, kind="stable")
-    blanks = [clip for clip in clips if not clip["lanes"] and clip["status"] != "failed"]
-    return [scored[n] for n in dict.fromkeys(rankings.ravel().tolist())] + blanks
+    """In turn: the next doubtful track, the next close call, and each behaviour's next best."""
+    readable = [clip for clip in clips if clip["status"] != "failed"]
+    keys = np.zeros((len(readable), classes + 2))
+    for row, clip in zip(keys, readable, strict=True):
+        for lane in clip["lanes"]:
+            doubtful = lane.get("naming", {}).get("doubtful", False)
+            doubt = max((run[5] for run in lane["runs"] if run[3] != "unwatched"), default=0)
+            peaks = [score for score, _ in lane.get("peaks", [(0, 0)] * classes)]
+            np.maximum(row, [doubtful, doubt, *peaks], out=row)
+    rankings = np.argsort(-keys, axis=0, kind="stable")
+    ranked = rankings[np.take_along_axis(keys, rankings, 0) > 0].tolist()
+    return [readable[n] for n in dict.fromkeys([*ranked, *range(len(readable))])]
 
 
-def _moments(clip: Clip, count: int) -> list[float]:
-    """In seconds: one in the rarest bout, then one for each animal in turn, then evenly spread."""
+def _moments(clip: Clip, count: int, commonness: Counter[int]) -> list[float]:
+    """One in the rarest bout, then one for each animal in turn, then evenly spread."""
     in_turn = zip_longest(*(lane["runs"] for lane in clip["lanes"]))
     runs = list(filter(None, chain.from_iterable(in_turn)))
-    runs.sort(key=lambda run: clip.get("rarest") not in run[2])
+    rarest = min((label for run in runs for label in run[2]), key=commonness.__getitem__, default=0)
+    runs.sort(key=lambda run: rarest not in run[2])
     # Early in a bout, because decoding must start from the beginning.
     wanted = [min((start + end) / 2, start + 1000) for start, end, *_ in runs]
     wanted += ((np.arange(count) + 0.5) * clip["length"] / count).tolist()
@@ -68,14 +81,14 @@ def _moments(clip: Clip, count: int) -> list[float]:
             abs(moment - other) > clip["length"] / (2 * count) for other in moments
         ):
             moments.append(moment)
-    return [moment / 1000 for moment in moments]
+    return moments
 
 
-def _stills(
-    folder: Path, video: VideoResult, moments: list[float], side: int
-) -> list[tuple[int, str]]:
-    """Milliseconds and WebP in base64."""
-    times = video.times
+def still_files(
+    folder: Path, video: VideoResult, moments: Sequence[float], side: int = LONG_SIDE
+) -> dict[int, Path]:
+    """WebP files of the frames at these moments, by their own times. Both are milliseconds."""
+    times = 1000 * video.times
     frames = np.minimum(np.searchsorted(times, moments), len(times) - 1).tolist()
     key = digest(video.name, video.origin.content, side)
     files = {frame: folder / STORE / "stills" / f"{key}-{frame}.webp" for frame in frames}
@@ -85,7 +98,4 @@ def _stills(
         for frame, pixels in Decoder(probe_unchanged(video), size).images(missing):
             with atomic_path(files[frame]) as scratch:
                 Image.fromarray(pixels).save(scratch, "webp", quality=QUALITY, method=2)
-    return [
-        (round(1000 * times[frame]), b64encode(file.read_bytes()).decode())
-        for frame, file in files.items()
-    ]
+    return {round(times[frame]): file for frame, file in files.items()}

@@ -2,6 +2,7 @@
 
 from colorsys import hls_to_rgb
 
+from apezoo.results.findings import Results
 from apezoo.results.model_description import ModelDescription
 from apezoo.video.tracks import Track
 
@@ -35,12 +36,10 @@ def caveat(model: ModelDescription) -> str:
     return {"zero-shot": "zero-shot: a first pass", "untrained": "untrained"}.get(model.status, "")
 
 
-def caveats(model: ModelDescription, detected: bool) -> list[str]:
-    """What a reader must know before trusting the labels; `detected` if a detector drew boxes."""
-    detector = (
-        "A detector drew the boxes. Its class is no evidence of an ape: a track may be any animal, "
-        "a person or a stump."
-    )
+def caveats(results: Results) -> list[str]:
+    """What a reader must know before trusting the labels."""
+    model = results.model
     scores = "Scores are not calibrated: they rank clips, and are not chances of being right."
-    shown = model.notice, detector if detected else "", "" if model.calibrated else scores
-    return list(filter(None, shown))
+    return list(
+        filter(None, (results.unfinished, model.notice, "" if model.calibrated else scores))
+    )

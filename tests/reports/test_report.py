@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import apezoo
-from apezoo.reports.clips import describe_clip, doubts
+from apezoo.reports.clips import describe_clip, describe_paths, doubts
+from apezoo.results.resolution import resolve
 from support.results import describe, scored, walker
 
 HEADER = "video,track,start_s,end_s,behaviour,review,reviewed_at\n"
@@ -27,7 +28,7 @@ def pictured(page):
 
 def test_few_thumbnails_go_to_the_top_of_each_ranking(surveyed):
     page = apezoo.report(surveyed, thumbnails=2)
-    assert pictured(page) == {"north/tool.mp4": 1, "south/unsure.mp4": 1}
+    assert pictured(page) == {"north/pair.mp4": 1, "south/unsure.mp4": 1}
 
 
 def test_thumbnails_outlast_the_videos_disk(cli, surveyed):
@@ -51,9 +52,9 @@ def test_a_table_edited_in_a_spreadsheet_is_read(cli, surveyed, tmp_path):
     rows = "north\\pair.mp4;1;0,5;2;Tool use;excluded;2026-01-01T00:00:01Z\n;;;;;;\n"
     (tmp_path / "mine.csv").write_text("My review\n" + HEADER.replace(",", ";") + rows)
     assert cli("report", surveyed.folder, "--corrections", tmp_path / "mine.csv").exit_code == 0
-    (mark,) = data_of(surveyed.folder / "report.html")["marks"]
-    found = [mark[key] for key in ("video", "start", "end", "labels", "verdict", "at")]
-    assert found == ["north/pair.mp4", 500, 2000, ["tool_use"], "corrected", 1767225601000]
+    (mark,) = data_of(surveyed.folder / "report.html")["clips"][0]["lanes"][0]["marks"]
+    found = [mark[key] for key in ("start", "end", "labels", "verdict", "at")]
+    assert found == [500, 2000, ["tool_use"], "corrected", 1767225601000]
 
 
 @pytest.mark.parametrize(
@@ -92,11 +93,23 @@ def test_runs_tile_each_track_and_say_what_its_bouts_say(tmp_path_factory, seed,
     timelines = [(walker(str(n), 7 * n, 39), random.random((windows, 3))) for n in range(3)]
     video = scored(tmp_path_factory.getbasetemp(), "absent.mp4", model, timelines)
     bouts = video.bouts
-    for place, lane in enumerate(describe_clip(video, model)["lanes"]):
-        starts, ends, labels, _ = zip(*lane["runs"], strict=True)
+    for place, lane in enumerate(describe_clip(resolve(video, model), ".")["lanes"]):
+        starts, ends, labels, *_ = zip(*lane["runs"], strict=True)
         assert (*starts, 4000) == (700 * place, *ends)
         for moment in random.uniform(0.7 * place, 4, 10):
             inside = (bouts.seconds[:, 0] <= moment) & (moment < bouts.seconds[:, 1])
             expected = sorted(bouts.classes[inside & (bouts.tracks == place)])
             if np.abs(np.subtract(ends, 1000 * moment)).min() > 1:
                 assert list(labels[np.searchsorted(ends, 1000 * moment)]) == expected
+
+
+@given(st.integers(0, 999))
+def test_a_path_stays_close_to_its_track_with_few_boxes(tmp_path_factory, seed):
+    random, track = np.random.default_rng(seed), walker("1", 0, 39, (0, 0, 200, 100))
+    turns = [0, *sorted(random.choice(38, 3, replace=False) + 1), 39]
+    track.boxes[:] += np.interp(track.frames, turns, random.uniform(0, 500, 5))[:, None]
+    video = scored(tmp_path_factory.getbasetemp(), "absent.mp4", describe(), [(track, [[1, 0, 0]])])
+    times, *sides = np.array(describe_paths(resolve(video, describe()))["1"]).T
+    drawn = np.stack([np.interp(100 * track.frames, times, side) for side in sides], 1)
+    assert (np.abs(drawn - track.boxes) <= [11, 6, 11, 6]).all()
+    assert len(times) <= 9

@@ -1,4 +1,4 @@
-"""Headless Chromium, driven as a reviewer would drive it."""
+"""Headless Chromium and Firefox, driven as a reviewer would drive them."""
 
 import os
 import shutil
@@ -10,64 +10,139 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
-CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
+PROGRAMS = {
+    "chromium": (shutil.which("chromium"), shutil.which("chromedriver")),
+    "firefox": (
+        shutil.which("firefox-esr") or shutil.which("firefox"),
+        shutil.which("geckodriver"),
+    ),
+}
 FLAGS = (
     "headless disable-gpu disable-quic no-first-run disable-background-networking "
     "disable-component-update disable-sync disable-dev-shm-usage mute-audio window-size=1440,900"
 )
+VIDEO = "document.getElementById('video')"
+# Every action of the page, saving included, has finished.
+SETTLED = """const done = arguments[0];
+(function look() {
+  const { ready, waiting } = document.body.dataset;
+  ready && waiting === "0" ? done() : setTimeout(look, 5);
+})();"""
+
+
+def _chromium(downloads):
+    options = webdriver.ChromeOptions()
+    options.binary_location, driver = PROGRAMS["chromium"]
+    for flag in FLAGS.split():
+        options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    started = webdriver.Chrome(options, webdriver.ChromeService(driver))
+    where = {"behavior": "allow", "downloadPath": str(downloads)}
+    started.execute_cdp_cmd("Browser.setDownloadBehavior", where)
+    return started
+
+
+def _firefox(downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location, driver = PROGRAMS["firefox"]
+    options.add_argument("-headless")
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(downloads))
+    options.set_preference("browser.download.alwaysOpenPanel", False)
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
 
 
 class Browser:
-    def __init__(self, downloads):
-        self.downloads = Path(downloads)
-        options = webdriver.ChromeOptions()
-        options.binary_location = CHROMIUM
-        for flag in FLAGS.split():
-            options.add_argument(f"--{flag}")
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            options.add_argument("--no-sandbox")
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        self.driver = webdriver.Chrome(options, webdriver.ChromeService(DRIVER))
-        where = {"behavior": "allow", "downloadPath": str(downloads)}
-        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", where)
+    def __init__(self, downloads, kind="chromium"):
+        self.downloads, self.kind = Path(downloads), kind
+        self.driver = {"chromium": _chromium, "firefox": _firefox}[kind](downloads)
+        self.driver.set_script_timeout(60)
 
     def open(self, page):
-        self.driver.get(Path(page).as_uri())
-        self.until("document.body.dataset.ready")
+        """A file or an address, as if in a new sitting."""
+        if self.driver.current_url.startswith(("file:", "http:")):
+            self.value("addEventListener('pagehide', () => sessionStorage.clear())")
+        self.driver.get("about:blank")
+        self.driver.get(page if isinstance(page, str) else page.as_uri())
+        return self.settle()
+
+    def reload(self):
+        self.driver.refresh()
+        return self.settle()
+
+    def settle(self):
+        self.driver.execute_async_script(SETTLED)
         return self
 
     def forget(self):
         """As if the page were next opened on another computer."""
-        self.driver.get("about:blank")
-        everything = {"origin": "file://", "storageTypes": "indexeddb"}
-        self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", everything)
+        first, *others = self.driver.window_handles
+        for tab in others:
+            self.to_tab(tab).driver.close()
+        self.to_tab(first).driver.get("about:blank")
+        if self.kind == "chromium":
+            everything = {"origin": "file://", "storageTypes": "indexeddb"}
+            self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", everything)
+
+    def new_tab(self):
+        """Returns the tab that was left."""
+        left = self.driver.current_window_handle
+        self.driver.switch_to.new_window("tab")
+        return left
+
+    def to_tab(self, tab):
+        self.driver.switch_to.window(tab)
+        return self
 
     def value(self, expression):
         return self.driver.execute_script(f"return {expression}")
 
     def until(self, expression):
-        wait = WebDriverWait(self.driver, 60, 0.02)
+        wait = WebDriverWait(self.driver, 60, 0.05)
         return wait.until(lambda _: self.value(expression), expression)
 
     def texts(self, selector, field="textContent"):
         return self.value(f"[...document.querySelectorAll({selector!r})].map(e => e.{field})")
 
-    def text(self, selector):
-        (only,) = self.texts(selector)
+    def text(self, selector, field="textContent"):
+        (only,) = self.texts(selector, field)
         return only
 
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
     def click(self, selector):
-        self.driver.find_element("css selector", selector).click()
+        self.find(selector).click()
+        return self.settle()
+
+    def double_click(self, selector):
+        ActionChains(self.driver, duration=0).double_click(self.find(selector)).perform()
+        return self.settle()
+
+    def click_along(self, selector, part):
+        """At this part of an element's width."""
+        element = self.find(selector)
+        offset = round((part - 0.5) * element.size["width"])
+        actions = ActionChains(self.driver, duration=0)
+        actions.move_to_element_with_offset(element, offset, 0).click().perform()
+        return self.settle()
 
     def choose(self, selector, value):
-        Select(self.driver.find_element("css selector", selector)).select_by_value(value)
+        Select(self.find(selector)).select_by_value(value)
         self.value("document.activeElement.blur()")
+        return self.settle()
 
     def press(self, *keys, shift=False):
-        actions = ActionChains(self.driver, duration=0)
-        if shift:
-            actions.key_down(Keys.SHIFT)
-        actions.send_keys(*keys).key_up(Keys.SHIFT).perform()
+        """It waits for the page after each argument, as a person would look."""
+        for each in keys:
+            actions = ActionChains(self.driver, duration=0)
+            if shift:
+                actions.key_down(Keys.SHIFT)
+            actions.send_keys(each).key_up(Keys.SHIFT).perform()
+            self.settle()
+        return self
 
     def download(self, selector, destination):
         self.click(selector)
@@ -79,7 +154,7 @@ class Browser:
 
     def errors(self):
         """Those of the script and its security policy; a video that is not there is no error."""
-        entries = self.driver.get_log("browser")
+        entries = self.driver.get_log("browser") if self.kind == "chromium" else []
         return [
             e["message"] for e in entries if e["level"] == "SEVERE" and e["source"] != "network"
         ]

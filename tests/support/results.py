@@ -78,7 +78,7 @@ def failed(root, name, message="It is empty (0 bytes); copy it from the camera a
 
 
 def store(folder, root, model, videos):
-    Run(root=str(root), model=model, settings={}).write(folder)
+    Run(root=str(root), model=model, settings={}).placed(root, folder).write(folder)
     for video in videos:
         write_result(video, result_file(folder, video.name))
     return Results(folder)

@@ -3,14 +3,11 @@
 
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
-const clips = data.clips;
 const labels = data.behaviours.map(([name]) => name);
+const kinds = new Map(data.behaviours.map(([name, kind]) => [name, kind]));
 
-// The model's behaviours, then those that reviewers added, with their places.
+// The model's behaviours, then those that reviewers' labels now hold, with their places.
 const behaviours = new Map(labels.map((name, place) => [name, place]));
-function learn(name) {
-  if (!behaviours.has(name)) behaviours.set(name, behaviours.size);
-}
 
 function h(tag, { style, aria, ...properties } = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -33,7 +30,7 @@ const cameraName = (camera) => (camera === "." ? "(top folder)" : camera);
 const colourOf = (name) => data.colours[behaviours.get(name) % data.colours.length];
 const swatch = (name) => h("i", { className: "swatch", style: { background: colourOf(name) } });
 const link = (text, onclick) => h("button", { className: "link", onclick }, text);
-const picture = (still) => `data:image/webp;base64,${still[1]}`;
+const byName = new Intl.Collator("en", { numeric: true }).compare;
 const sameLabels = (a, b) => a.length === b.length && a.every((name) => b.includes(name));
 
 function inkOn(colour) {
@@ -57,6 +54,51 @@ function toast(text) {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => ($("toast").textContent = ""), 3500);
 }
+
+// Unlike a toast, it stays until it is called off with no text.
+function alarm(id, text = "") {
+  Object.assign($(id), { textContent: text, hidden: !text });
+}
+
+// What a reload must not forget. It belongs to this tab, and the page works without it.
+const memoryKey = (name) => `apezoo ${location.pathname} ${name}`;
+function remember(name, value) {
+  try {
+    sessionStorage.setItem(memoryKey(name), JSON.stringify(value));
+  } catch {}
+}
+function recall(name) {
+  try {
+    return JSON.parse(sessionStorage.getItem(memoryKey(name)));
+  } catch {
+    return null;
+  }
+}
+
+// Actions wait their turn, so each sees what the one before it saved. Keys and clicks that were
+// waiting behind a refusal or a delay were meant for another view, and are dropped.
+const turns = { last: Promise.resolve(), waiting: 0, upsets: 0 };
+const LONG_WAIT = 1500;
+function inTurn(act, droppable = true) {
+  const [upsets, asked] = [turns.upsets, performance.now()];
+  document.body.dataset.waiting = ++turns.waiting;
+  turns.last = turns.last.then(async () => {
+    try {
+      if (!droppable || (upsets === turns.upsets && performance.now() - asked < LONG_WAIT)) await act();
+    } catch (error) {
+      turns.upsets++;
+      alarm("fault", error.message);
+      if (!(error instanceof Refusal)) console.error(error);
+    }
+    document.body.dataset.waiting = --turns.waiting;
+  });
+  return turns.last;
+}
+
+class Refusal extends Error {}
+
+// The second click of a double click would land on the next item, which nobody has seen.
+const onSingleClick = (act) => (event) => event.detail > 1 || inTurn(() => act(event));
 
 // Only one page of a long list is ever in the document.
 const PAGE_SIZE = 50;

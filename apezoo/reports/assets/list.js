@@ -1,41 +1,43 @@
-// The ranked list of clips. It is ranked when a control changes, and holds still during review.
+// The list of clips. It is ranked on request, and holds still during review so that the way back
+// stays the same; its cards show each decision at once.
 
-const list = { clips: [], cards: new Map(), example: null, distances: null };
-const watchable = clips.filter((clip) => clip.status !== "failed");
+const list = { clips: [], cards: new Map(), claimOf: null, trail: recall("trail") ?? [] };
+const CONTROLS = ["order", "show", "camera", "search"];
+const SHOWN = {
+  all: () => true,
+  open: (clip) => !isFinished(clip),
+  reviewed: hasLabels,
+  blank: (clip) => clip.status === "no_animals",
+  others: (clip) => clip.lanes.some((lane) => lane.naming?.study === false && lane.naming.name !== "nothing"),
+};
 
-// The place of the behaviour by which clips are ranked, if they are.
-const sought = () => (/^\d+$/.test($("order").value) ? Number($("order").value) : null);
-
-function rankOf() {
-  const place = sought();
-  if (place !== null) return (clip) => clip.peaks?.[place][0] ?? -1;
-  return {
-    rarity: (clip) => clip.rarity ?? (clip.peaks ? -1 : -2),
-    doubt: (clip) => clip.doubt ?? -1,
-    name: () => 0,
-    similar: (clip) => (clip === list.example ? 1 : -(list.distances[clip.sketch] ?? 1e12)),
-  }[$("order").value];
-}
-
-function rankClips() {
+// `kept` stays in the list even if it no longer passes the filters.
+function rankClips(kept) {
   const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const [camera, text, rank] = [$("camera").value, fold($("search").value.trim()), rankOf()];
-  const shown = {
-    all: () => true,
-    open: (clip) => !isFinished(clip),
-    reviewed: hasLabels,
-    blank: (clip) => !clip.peaks,
-  }[$("show").value];
-  list.clips = watchable
-    .filter((clip) => (!camera || clip.camera === camera) && shown(clip))
-    .filter((clip) => !text || (clip.folded ??= fold(clip.name)).includes(text))
-    .map((clip) => [rank(clip), clip])
-    .sort((a, b) => b[0] - a[0])
+  const [order, show, camera, text] = CONTROLS.map((id) => $(id).value);
+  // Statistics may use the sample only if no clip in it is passed over.
+  const sampling = order === "sample";
+  const passes = (clip) =>
+    (!camera || clip.camera === camera) && SHOWN[show](clip) && (!text || (clip.folded ??= fold(clip.name)).includes(fold(text.trim())));
+  for (const id of CONTROLS.slice(1)) $(id).disabled = sampling;
+  $("sample-note").hidden = !sampling;
+  $("back").hidden = order !== "similar" || !list.trail.length;
+  list.claimOf = claimsFor(order);
+  list.clips = [...clips.values()]
+    .filter((clip) => isReadable(clip) && (sampling ? samplePlaces.has(clip.name) : clip === kept || passes(clip)))
+    .map((clip) => [list.claimOf(clip).value, clip])
+    .sort((a, b) => b[0] - a[0] || (a[1].id ?? 0) - (b[1].id ?? 0))
     .map(([, clip]) => clip);
   drawCards(0);
-  $("viewer").hidden = !list.clips.length;
-  if (list.clips.length) openRanked(list.clips[0]);
-  else video.pause();
+  drawProgress();
+}
+
+async function rankAndOpen() {
+  rankClips();
+  const first = ($("order").value === "sample" && list.clips.find((clip) => !isFinished(clip))) || list.clips[0];
+  if (first) return openRanked(first);
+  $("viewer").hidden = true;
+  video.pause();
 }
 
 function drawCards(page) {
@@ -46,42 +48,49 @@ function drawCards(page) {
   });
 }
 
-function reason(clip) {
-  const [place, order] = [sought(), $("order").value];
-  if (!clip.peaks) return "no animal found";
-  if (order === "doubt") return `doubt ${score(clip.doubt)}`;
-  if (order === "similar" && clip === list.example) return "the example";
-  const shown = place ?? clip.rarest;
-  if (shown === undefined) return "none of these";
-  return [swatch(labels[shown]), `${words(labels[shown])} ${score(clip.peaks[shown][0])}`];
+// A card's headline, and the score beside it.
+function reason(clip, { name, text, value, shown = value, lane }) {
+  if ($("order").value === "similar" && clip.name === similar.example) return ["the example"];
+  if (text) return [text, score(shown)];
+  if (name) return [[swatch(name), words(name)], shown === CERTAIN && hasLabels(clip) ? "✓" : score(shown)];
+  const bouts = boutsIn(clip.lanes.filter(isShown)).filter(([, bout]) => bout.verdict !== "overruled");
+  const named = bouts.filter(([each]) => each.tracked && speciesOf(each) !== "nothing");
+  const telling = bouts.find(([, bout]) => isLabelled(bout)) ?? named[0] ?? bouts.at(-1);
+  return [telling ? boutText(clip, ...telling) : "nothing coded"];
 }
 
-function card(clip) {
-  const strips = clip.lanes.slice(0, 6).map((lane) =>
-    h("span", {}, boutsOf(lane).slice(0, 200).map((bout) => h("i", { style: boutStyle(bout, clip) }))),
+function card(clip, picture) {
+  const claim = list.claimOf(clip);
+  const lanes = clip.lanes.filter(isShown);
+  const strips = lanes.slice(0, 6).map((lane) =>
+    h("span", {}, lane.bouts.slice(0, 200).map((bout) => h("i", { style: boutStyle(bout, clip) }))),
   );
-  const tracks = clip.lanes.filter((lane) => lane.path).length;
-  const facts = [clip.status === "partial" && " · damaged", tracks > 1 && ` · ${tracks} tracks`];
+  const present = lanes.filter((lane) => lane.tracked && speciesOf(lane) !== "nothing" && (lane.named || !lane.bouts.every((bout) => bout.earlier)));
+  const species = [...new Set(present.map(speciesOf))].filter(Boolean).map(words);
+  const facts = [clip.status === "partial" && "damaged", present.length > 1 && `${present.length} tracks`, ...species];
+  const { start, end } = claim.bout ?? lanes[0]?.bouts[0] ?? NOTHING_CODED;
+  const [headline, figure] = reason(clip, claim);
   const properties = {
-    className: clip.stills ? "card" : "card bare",
+    className: "card",
     title: clip.name,
     tabIndex: -1,
     aria: { current: clip === view.clip },
-    onclick: () => openRanked(clip),
+    onclick: () => inTurn(() => openRanked(clip)),
   };
   return h("button", properties, [
-    clip.stills && h("img", { src: picture(clip.stills[0]), alt: "", loading: "lazy" }),
+    // Early in the bout, because decoding must start from the beginning.
+    picture ?? keeper.picture(clip, Math.min((start + end) / 2, start + 1000)),
     h("span", { className: "strips" }, strips),
-    h("span", {}, h("b", {}, reason(clip))),
-    h("span", {}, clip.name.split("/").at(-1), h("span", { className: "quiet" }, facts)),
-    h("span", { className: "quiet" }, cameraName(clip.camera)),
-    hasLabels(clip) && h("span", { className: "tick" }, isFinished(clip) ? "✓ done" : "begun"),
+    h("span", { className: "reason" }, h("b", {}, headline), figure && h("b", { className: "figure" }, figure)),
+    h("span", {}, clip.name.split("/").at(-1)),
+    h("span", { className: "quiet" }, [cameraName(clip.camera), ...facts.filter(Boolean)].join(" · ")),
+    hasLabels(clip) && h("span", { className: "tick" }, clip.coded ? "✓ coded" : isFinished(clip) ? "✓ done" : "begun"),
   ]);
 }
 
 function redrawCard(clip) {
   if (!list.cards.has(clip)) return;
-  const fresh = card(clip);
+  const fresh = card(clip, list.cards.get(clip).querySelector("img"));
   list.cards.get(clip).replaceWith(fresh);
   list.cards.set(clip, fresh);
 }
@@ -93,47 +102,63 @@ function markCurrentCard() {
   list.cards.get(view.clip)?.scrollIntoView({ block: "nearest" });
 }
 
-// Open a clip at the bout that earned it its rank.
-function openRanked(clip) {
-  const order = $("order").value;
-  const peak = sought() !== null && clip.peaks?.[sought()];
-  if (peak) return openClip(clip, clip.lanes[peak[1]], peak[2]);
-  const open = allBouts(clip).filter(([, bout]) => !bout.verdict);
-  const lead = ([, { likeliest }]) => (likeliest?.length > 1 ? likeliest[0][1] - likeliest[1][1] : 1000);
-  if (order === "doubt" && !data.multiLabel) open.sort((a, b) => lead(a) - lead(b));
-  const rare = order === "rarity" && open.find(([, bout]) => bout.labels.includes(labels[clip.rarest]));
-  const [lane, bout] = rare || open[0] || allBouts(clip)[0];
-  openClip(clip, lane, bout.start);
+// The lane and time that earned a clip its rank.
+function entrance(clip) {
+  const claim = list.claimOf(clip);
+  if (claim.bout) return [claim.lane.id, claim.time];
+  const [lane, bout] = openBouts(clip)[0] ?? boutsIn(clip.lanes)[0] ?? [clip.lanes[0], NOTHING_CODED];
+  // A clip in the sample is to be watched whole.
+  return [lane.id, $("order").value === "sample" ? 0 : bout.start];
 }
 
-function stepClip(step) {
+async function openRanked(clip) {
+  await openClip(clip, () => entrance(clip));
+}
+
+// Once the open clip can play, the next is made ready.
+video.oncanplay = () => {
+  const next = list.clips[list.clips.indexOf(view.clip) + 1];
+  if (next && next !== list.prepared) keeper.prepare((list.prepared = next), entrance(next)[1]);
+};
+
+async function stepClip(step) {
   const next = list.clips[list.clips.indexOf(view.clip) + step];
-  if (next) openRanked(next);
+  if (next) await openRanked(next);
   else if (step > 0) toast("That was the last clip in this list.");
 }
 
-function showClips({ order = "rarity", camera = "" }) {
-  Object.entries({ order, camera, show: "all", search: "" }).forEach(([id, value]) => ($(id).value = value));
-  showTab("review");
-  rankClips();
+// A place is the controls, the clip and the playhead: enough to come back to.
+function currentPlace() {
+  const controls = Object.fromEntries(CONTROLS.map((id) => [id, $(id).value]));
+  return { ...controls, example: similar.example, name: view.clip?.name, lane: view.lane?.id, time: view.time };
 }
 
-let sketches;
-function showSimilar() {
-  const example = view.clip;
-  if (example.sketch === undefined) return;
-  sketches ??= Int8Array.from(atob(data.sketches), (letter) => letter.charCodeAt(0));
-  const rows = clips.findLast((clip) => clip.sketch !== undefined).sketch + 1;
-  const width = sketches.length / rows;
-  list.example = example;
-  list.distances = Float64Array.from({ length: rows }, (_, row) => {
-    let sum = 0;
-    for (let n = 0; n < width; n++) {
-      sum += (sketches[row * width + n] - sketches[example.sketch * width + n]) ** 2;
-    }
-    return sum;
-  });
-  const option = $("order").querySelector("[value=similar]");
-  Object.assign(option, { hidden: false, textContent: `Like ${example.name}` });
-  showClips({ order: "similar" });
+const rememberPlace = () => remember("place", currentPlace());
+
+async function goTo(place) {
+  const { order = "rarity", show = "all", camera = "", search = "", example, name, lane, time } = place;
+  if (order === "similar") {
+    await measureFrom(example);
+    Object.assign($("order").querySelector("[value=similar]"), { hidden: false, textContent: `Like ${example}` });
+  }
+  for (const [id, value] of Object.entries({ order, show, camera, search })) $(id).value = value;
+  for (const id of CONTROLS) if ($(id).selectedIndex < 0) $(id).selectedIndex = 0;
+  showTab("review");
+  const clip = clips.get(name);
+  if (!clip || !isReadable(clip)) return rankAndOpen();
+  rankClips(clip);
+  await openClip(clip, () => (lane === undefined ? entrance(clip) : [lane, time]));
+}
+
+async function showSimilar() {
+  if ($("more").disabled) return;
+  remember("trail", (list.trail = [...list.trail, currentPlace()]));
+  await goTo({ order: "similar", example: view.clip.name });
+}
+
+async function goBack() {
+  if ($("back").hidden) return;
+  const place = list.trail.pop();
+  remember("trail", list.trail);
+  await goTo(place);
 }

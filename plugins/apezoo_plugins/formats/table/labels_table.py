@@ -64,6 +64,10 @@ class LabelsTable(Reader):
             or file.tables(lambda keys: headings.is_header(keys, source, labelled=False))
         )
 
+    def standing(self, entries: list[Entry], source: Source) -> list[Entry]:
+        """Those that no other row overrules."""
+        return entries
+
     def read(self, source: Source) -> Annotations:
         entries, binding = [], False
         for path in source.files:
@@ -77,6 +81,7 @@ class LabelsTable(Reader):
                     entries += _entries(table, roles, path, source)
                     keys = (table.keys[at] for at in roles.get("camera", ()))
                     binding |= any(re.fullmatch(headings.GROUP, key) for key in keys)
+        entries = self.standing(entries, source)
         if unlabelled := [str(entry.row) for entry in entries if entry.labels is None]:
             source.note(f"Rows with no behaviour are left out: {some(unlabelled)}.")
         entries = [entry for entry in entries if entry.labels is not None]
