@@ -84,6 +84,7 @@ if TYPE_CHECKING:
         tidy_name,
         video_named_by,
     )
+    from apezoo.video.sound import sound_of
     from apezoo.video.tracks import NOTHING
     from apezoo.video.video_files import walk
 
