@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from apezoo.results.writer import Writer
     from apezoo.tracking.box_files import BoxesReader, TrackSource
     from apezoo.tracking.detector import Detections, Detector
+    from apezoo.tracking.namer import Namer
     from apezoo.training.train import train
     from apezoo.video.tracks import Track
     from apezoo.zoo.build import build

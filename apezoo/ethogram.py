@@ -5,9 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
-from apezoo.errors import DataError
+from apezoo.errors import DataError, did_you_mean
+
+Motion = Literal["still", "slow", "fast", "up", "down"]
+MOTIONS: tuple[Motion, ...] = get_args(Motion)
 
 NONE_OF_THESE = "none_of_these"
 """The class of watched time in which no behaviour was coded."""
@@ -27,6 +30,22 @@ class Behaviour:
     synonyms: tuple[str, ...] = ()
     kind: Literal["state", "point", "none"] = "state"
     """A point is counted, and has no duration. `none` is watched time with no behaviour in it."""
+    looks: tuple[str, ...] = ()
+    """What one picture of it shows, for zero-shot models. {species} stands for the animal."""
+    motion: tuple[Motion, ...] = ()
+    """How the animal may travel meanwhile; any way if none is given."""
+    close: bool = False
+    """It happens right at the camera."""
+    share: float | None = None
+    """About what share of an animal's time it takes."""
+
+    def __post_init__(self) -> None:
+        if unknown := [word for word in self.motion if word not in MOTIONS]:
+            raise DataError(
+                f"'{self.name}' has the motion '{unknown[0]}'; {did_you_mean(unknown[0], MOTIONS)}"
+            )
+        if self.share is not None and not 0 < self.share <= 1:
+            raise DataError(f"'{self.name}' has the share {self.share:g}; write it as 0.25 or 25%.")
 
     @property
     def words(self) -> str:

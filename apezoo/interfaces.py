@@ -56,6 +56,8 @@ class Encoder(Pretrainable, ABC):
     """A backbone. It sets `dim`, and says how its pretraining scaled colours from 0-1."""
 
     dim: int
+    sees_motion: bool = True
+    """It compares frames, so footage of few frames a second would mislead it."""
     mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
     std: tuple[float, float, float] = (0.229, 0.224, 0.225)
 
@@ -90,6 +92,8 @@ class Stream(nn.Module, ABC):
 
     channels: int = 3
     """Channels that `normalise` hands to the encoder. Set it before `super().__init__`."""
+    compares_frames: ClassVar[bool] = False
+    """Its extractor measures motion between one frame and the next."""
 
     def __init__(self, encoder: EncoderFactory) -> None:
         super().__init__()
@@ -98,6 +102,11 @@ class Stream(nn.Module, ABC):
     @property
     def dim(self) -> int:
         return self.encoder.dim
+
+    @property
+    def needs_motion(self) -> bool:
+        """Whether footage of few frames a second would mislead it."""
+        return self.encoder.sees_motion or self.compares_frames
 
     @property
     def sources(self) -> list[str]:
@@ -138,6 +147,8 @@ class Head(Pretrainable, ABC):
     queries: Tensor | None
     """[C, width], in a head that a query initialiser can start."""
     has_gallery: ClassVar[bool] = False
+    unsure_below: ClassVar[float] = 0.0
+    """A window whose best score is lower is called unsure, and enters no bout."""
 
     def __init__(self, dim: int, labels: Labels) -> None:
         super().__init__()

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
         did_you_mean,
         some,
     )
-    from apezoo.ethogram import label_key
+    from apezoo.ethogram import MOTIONS, label_key
     from apezoo.extraction import Box, Compute, Region
     from apezoo.files.cells import is_blank, lone_number, number, numbers, split_list
     from apezoo.files.tables import TABLE_SUFFIXES, Table, TableFile, column_key
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from apezoo.labels.reader import Source, split_named
     from apezoo.labels.video_ends import frame_clock
     from apezoo.model.compute import DTYPES, autocast, choose_compute
+    from apezoo.model.fixed_networks import fixed_network
     from apezoo.model.pretrained import hub_folder, load_tensors, published_file
     from apezoo.model.transformers_models import (
         check_same_heads,
@@ -73,10 +74,11 @@ if TYPE_CHECKING:
         write_json,
     )
     from apezoo.tracking.box_files import FileBoxes, Unusable
-    from apezoo.tracking.linking import DOUBTFUL_SHARE
+    from apezoo.tracking.linking import DOUBTFUL_SHARE, overlaps
+    from apezoo.tracking.species_list import SpeciesList, scientific_name
     from apezoo.tracking.unlinked import Unlinked
     from apezoo.video.camera_drift import Drift, camera_drift, working_size
-    from apezoo.video.decoding import MAX_FRAMES, VideoInfo, has_sound, is_video, probe
+    from apezoo.video.decoding import MAX_FRAMES, Decoder, VideoInfo, has_sound, is_video, probe
     from apezoo.video.path_matching import (
         PathMatcher,
         best_claims,
@@ -84,8 +86,8 @@ if TYPE_CHECKING:
         tidy_name,
         video_named_by,
     )
-    from apezoo.video.sound import sound_of
-    from apezoo.video.tracks import NOTHING
+    from apezoo.video.reel import reel_of
+    from apezoo.video.tracks import NOTHING, longest_gap
     from apezoo.video.video_files import walk
 
 __getattr__, __all__ = lazy_names(__name__, __file__)

@@ -25,8 +25,8 @@ from torchvision.ops import box_convert
 
 import apezoo
 from apezoo.results.video_result import VideoResult
+from apezoo.tracking.detected_boxes import DetectedBoxes, Detecting
 from apezoo.tracking.linking import overlaps
-from apezoo.tracking.sparse_search import DetectedBoxes, Detecting
 from apezoo.video.decoding import Decoder, probe
 from apezoo.video.video_files import find_videos
 from apezoo_plugins.detectors._classes import kept_classes

@@ -86,7 +86,7 @@ def reference() -> Iterator[str]:
     ]
     yield table(["Name", "What it is", "Behaviours"], rows)
     for kind, noun in registry.KINDS.items():
-        if kind not in ("models", "ethograms", "commands") and built_in(kind):
+        if kind not in ("models", "ethograms", "species", "commands") and built_in(kind):
             yield f"## {noun.capitalize()}{'es' if noun.endswith('s') else 's'}"
             for component in built_in(kind):
                 yield from component_section(component)

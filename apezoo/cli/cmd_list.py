@@ -16,7 +16,8 @@ def command(kind: str | None, as_json: bool) -> None:
     """List the models, streams, losses and other components.
 
     KIND is one of: models, streams, encoders, fusions, heads, losses, augmentations, queries,
-    ethograms, detectors, readers, boxes, writers, commands. Beside each model stands where its
+    ethograms, detectors, namers, species,
+    readers, boxes, writers, commands. Beside each model stands where its
     weights are.
     """
     owner = catalogue.namespace()

@@ -1,4 +1,4 @@
-from collections import Counter
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,21 @@ FAILURES_SHOWN = 10
     "FILE is a MegaDetector, MOT or PanAf file, or a folder of MOT or PanAf files.",
 )
 @detector_options
+@click.option(
+    "--species",
+    multiple=True,
+    metavar="NAME",
+    help="The animals that get behaviours; by default the model's own. `any` is every animal, and "
+    "`all` is every track, unnamed. May be repeated.",
+)
+@click.option("--species-list", metavar="NAME|FILE", help="The kinds of animal to choose from.")
+@click.option(
+    "--species-from",
+    "--namer",
+    "namer",
+    metavar="FILE|NAME",
+    help="A MegaDetector, SpeciesNet or zamba file of species, or one of `apezoo list namers`.",
+)
 @click.option("--overlay", is_flag=True, help="Also write video with boxes and labels drawn on.")
 @shared.ethogram_option
 @shared.device_option
@@ -43,15 +58,14 @@ def command(
     """
     from apezoo.console import say
     from apezoo.jobs.predict import predict
+    from apezoo.reports.closing_lines import closing_lines
 
     results = predict(
         model, paths, out, detector=detector_from(detector, detector_settings), **options
     )
-    statuses: Counter[str] = Counter()
-    for video in results:
-        statuses[video.status] += 1
-        if video.message and statuses["failed"] + statuses["partial"] <= FAILURES_SHOWN:
-            say(f"{video.name} ({video.status}): {video.message}")
+    faults = [video for video in results if video.message]
+    for video in faults[:FAILURES_SHOWN]:
+        say(f"{video.name} ({video.status}): {video.message}")
     undrawn = []
     if overlay:
         from apezoo.reports.overlay import write_overlays
@@ -59,8 +73,11 @@ def command(
         undrawn = write_overlays(results).faults
     if results.model.notice:
         say(results.model.notice)
-    counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+    for line in closing_lines(results):
+        click.echo("".join(c if c.isprintable() else "?" for c in line))
     folder = click.format_filename(out)
-    click.echo(f"{counts}. The tables are in {folder}; `apezoo report` makes a page of them.")
-    if statuses["failed"] or undrawn:
+    click.echo(
+        f"The tables are in {folder}. To watch and correct them: apezoo review {shlex.quote(folder)}"
+    )
+    if undrawn or any(video.status == "failed" for video in faults):
         raise SystemExit(1)

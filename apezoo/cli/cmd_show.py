@@ -53,6 +53,10 @@ def _details(component: registry.Component, overrides: tuple[str, ...]) -> dict[
         from apezoo.labels.ethogram_files import load_ethogram
 
         return to_jsonable_python(load_ethogram(component.name))
+    if component.kind == "species":
+        from apezoo.tracking.species_list import load_species
+
+        return load_species(component.name).model_dump(mode="json", exclude_defaults=True)
     if component.kind == "commands":
         return {"name": component.name, "description": component.summary}
     return describe_component(component)

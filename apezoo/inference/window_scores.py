@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from apezoo.errors import DataError
 from apezoo.evaluation.answers import answer, joined
 from apezoo.evaluation.calibration import calibrate
 from apezoo.model.recogniser import Recogniser
@@ -14,6 +15,9 @@ from apezoo.video.decoding import VideoInfo
 from apezoo.video.motion_crops import cropped_to, focus_on_motion
 from apezoo.video.tracks import Track, longest_gap
 from apezoo.video.windows import Window, cut_windows, seconds_of
+
+# Frames a second. Footage is also scored down to a third of the model's own rate.
+SLOWEST_MOTION, SLOWEST_VIDEO = 5.0, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,31 @@ class ScoredWindows:
 class Predictor:
     recogniser: Recogniser
     temperature: float = 1.0
+
+    def require_fast_enough(self, info: VideoInfo) -> None:
+        recogniser, sampling = self.recogniser, self.recogniser.spec.sampling
+        moves = not sampling.spread and any(
+            recogniser.stream(name).needs_motion for name in recogniser.spec.streams
+        )
+        least = min(
+            (sampling.frame_rate or 0) / sampling.stride / 3,
+            SLOWEST_MOTION if moves else SLOWEST_VIDEO,
+        )
+        if moves and least and info.frames == 1:
+            raise DataError(
+                f"{info.path.name} is a single picture, and this model needs motion; leave it out."
+            )
+        if info.frames > 1 and info.frame_rate < least:
+            cause = "this model needs motion" if moves else "what happened between them is unseen"
+            raise DataError(
+                f"{info.path.name} has {info.frame_rate:.3g} frames a second, and {cause}; it is "
+                f"not scored below {least:.2g}, so leave it out or use a model made for that rate."
+            )
+
+    def unsure(self, scores: np.ndarray) -> np.ndarray:
+        """With several labels at once, low scores only say that a behaviour is absent."""
+        limit = 0 if self.recogniser.labels.multi_label else self.recogniser.head.unsure_below
+        return scores.max(1) < limit
 
     def windows(self, info: VideoInfo, tracks: Sequence[Track] | None) -> list[Window]:
         """Covering the whole video, or the whole of each track."""

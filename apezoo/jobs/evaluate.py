@@ -17,7 +17,7 @@ from apezoo.labels.splits import assign_splits
 from apezoo.samples.preparation import cached_datasets, plan_windows
 from apezoo.storage import write_json
 from apezoo.tracking.box_choice import choose_boxes
-from apezoo.tracking.sparse_search import DetectorSource
+from apezoo.tracking.detected_boxes import DetectorSource
 from apezoo.training.found_animals import Finder
 from apezoo.zoo import sample_table
 from apezoo.zoo.assessment import assess, draw, training_shares

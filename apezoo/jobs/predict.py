@@ -14,7 +14,8 @@ from apezoo.results.store_layout import Run
 from apezoo.results.video_result import VideoResult
 from apezoo.storage import digest
 from apezoo.tracking.box_choice import BoxesChoice, choose_boxes
-from apezoo.tracking.sparse_search import DetectorSource
+from apezoo.tracking.detected_boxes import DetectorSource
+from apezoo.tracking.species_choice import NamerSource, choose_species
 from apezoo.video.video_files import Videos, find_videos
 
 if TYPE_CHECKING:
@@ -34,13 +35,16 @@ def predict(
     *,
     boxes: str | Path | None = "auto",
     detector: DetectorSource = None,
+    species: str | Sequence[str] | None = None,
+    species_list: str | Path | None = None,
+    namer: NamerSource = None,
     scheduler: Any = None,
     **loading: Any,
 ) -> Results:
     """Who did what, and when, in videos or folders of them. A rerun skips finished videos.
 
-    `boxes` and `detector` are as in `Model.predict`, and other keywords go to `load`. `scheduler`
-    is a Dask scheduler's address, or a cluster object.
+    `scheduler` is a Dask scheduler's address, or a cluster object. The other keywords are as in
+    `Model.predict`, or go to `load`.
     """
     if not isinstance(boxes, str | Path | None):
         raise ConfigError("Tracks belong to one video; give them to `Model.predict`.")
@@ -50,6 +54,7 @@ def predict(
     out = Path(out).expanduser()
     store.check_folder(out)
     choice = choose_boxes(boxes, detector, videos.named())
+    naming = choose_species(species, species_list, namer, videos.named())
     with ExitStack() as stack:
         cluster = None
         if scheduler is not None:
@@ -57,7 +62,8 @@ def predict(
 
             cluster = stack.enter_context(connected(scheduler))
         loaded, compute = _loaded(model, loading, cluster)
-        return _run(loaded, compute, videos, choice.suiting(loaded.manifest.input), out, cluster)
+        choice = choice.suiting(loaded.manifest.input)
+        return _run(loaded, loaded.pipeline(choice, naming), compute, videos, choice, out, cluster)
 
 
 def _loaded(
@@ -80,6 +86,7 @@ def _loaded(
 
 def _run(
     model: "Model",
+    pipeline: "Pipeline",
     compute: Compute,
     videos: Videos,
     choice: BoxesChoice,
@@ -87,9 +94,6 @@ def _run(
     cluster: "Cluster | None",
 ) -> Results:
     from apezoo.inference.batch import Task, attempt, run_batch
-    from apezoo.inference.pipeline import Pipeline
-
-    pipeline = Pipeline(model.predictor, model.description)
 
     def results_of(tasks: Sequence[Task]) -> Iterable[VideoResult]:
         if cluster is None:
@@ -98,6 +102,7 @@ def _run(
         return cluster.map(prepare, tasks, lambda task: task.failed(cluster.KEPT_DYING))
 
     settings = {"method": METHOD, "model": _model_key(model), "precision": compute.precision}
+    settings |= pipeline.species.settings() if pipeline.species else {}
     run = Run(
         root=str(videos.root),
         model=pipeline.model,
@@ -124,8 +129,14 @@ def _model_key(model: "Model") -> str:
     manifest, tensors = model.manifest, model.recogniser.state_dict()
     facts = manifest.model_dump(mode="json", include={"model", "ethogram", "temperature"})
     for behaviour in facts["ethogram"]["behaviours"]:
-        # It changes how results are counted, and not what is stored.
-        del behaviour["kind"]
+        # The first changes only how results are counted, and the rest only a zero-shot model's.
+        unused = (
+            ()
+            if manifest.provenance.status == "zero-shot"
+            else ("looks", "motion", "close", "share")
+        )
+        for key in ("kind", *unused):
+            del behaviour[key]
     if manifest.provenance.status == "zero-shot":
         # These are computed on loading, and their last digits depend on the processor.
         tensors.pop("head.queries", None)

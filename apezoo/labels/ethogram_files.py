@@ -2,11 +2,12 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from apezoo import registry
 from apezoo.errors import DataError, did_you_mean, some
 from apezoo.ethogram import Behaviour, Ethogram
-from apezoo.files.cells import is_blank, split_list
+from apezoo.files.cells import is_blank, number, split_list
 from apezoo.files.tables import TABLE_SUFFIXES, Table, TableFile, column_key
 from apezoo.files.text import read_text
 from apezoo.files.yaml_files import read_yaml
@@ -18,7 +19,8 @@ _NAMES = (
 )
 _DESCRIPTION = re.compile(r"(behaviour|operational)?(description|definition|desc)s?\d*")
 _SYNONYM = re.compile(r"(synonym|alias|aliase|othername)s?\d*")
-_OTHER = re.compile("categor|type|key|^id$|^no$|number|note|comment")
+_OTHER = re.compile("categor|type|key|^id$|^no$|number|note|comment|^(looks|motion|close|share)$")
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 _SETTINGS = ("name", "species", "source", "licence", "multilabel", "behaviours", "description")
 
 
@@ -72,15 +74,13 @@ def _from_yaml(path: Path) -> Ethogram:
     elif not isinstance(entries, list):
         entries = split_list(str(entries))
     multi_label = str(settings.get("multilabel") or False).strip().lower()
-    if multi_label not in ("true", "yes", "1", "false", "no", "0"):
+    if multi_label not in (*_YES, *_NO):
         raise DataError(f"{path.name} has multi_label: {multi_label}; write true or false.")
     name, species, source, licence = (
         ", ".join(_texts(settings.get(key), path.name)) for key in _SETTINGS[:4]
     )
     behaviours = tuple(_behaviour(entry, path.name) for entry in entries if entry is not None)
-    return Ethogram(
-        name or path.stem, behaviours, species, source, licence, multi_label in ("true", "yes", "1")
-    )
+    return Ethogram(name or path.stem, behaviours, species, source, licence, multi_label in _YES)
 
 
 def _behaviour(entry: object, where: str) -> Behaviour:
@@ -109,7 +109,25 @@ def _behaviour(entry: object, where: str) -> Behaviour:
     kind = details.get("kind", "state") if isinstance(details, dict) else "state"
     if kind not in ("state", "point", "none"):
         raise DataError(f"In {where}, '{names[0]}' has the kind '{kind}'; write state or point.")
-    return Behaviour(names[0], tuple(descriptions), tuple(synonyms), kind)
+    keyed = {column_key(str(k)): v for k, v in details.items()} if isinstance(details, dict) else {}
+    cues = _cues(keyed, f"{where}, '{names[0]}'")
+    return Behaviour(names[0], tuple(descriptions), tuple(synonyms), kind, **cues)
+
+
+def _cues(given: dict[str, Any], where: str) -> dict[str, Any]:
+    """What a zero-shot model reads, from a YAML entry or a table's row."""
+    close, share = (str(given.get(key) or "").strip().lower() for key in ("close", "share"))
+    fraction = None if is_blank(share) else number(share.removesuffix("%").strip())
+    if fraction is None and not is_blank(share):
+        raise DataError(f"In {where}, the share '{share}' is no number; write it as 0.25 or 25%.")
+    if not (is_blank(close) or close in (*_YES, *_NO)):
+        raise DataError(f"In {where}, close is '{close}'; write true or false.")
+    return {
+        "looks": _texts(given.get("looks"), where),
+        "motion": tuple(split_list(",".join(_texts(given.get("motion"), where)).lower())),
+        "close": close in _YES,
+        "share": fraction and fraction / (100 if share.endswith("%") else 1),
+    }
 
 
 def is_ethogram_header(keys: list[str]) -> bool:
@@ -164,17 +182,23 @@ def _table_behaviours(table: Table) -> tuple[Behaviour, ...]:
     described = [place for place, key in enumerate(table.keys) if _DESCRIPTION.fullmatch(key)]
     aliased = [place for place, key in enumerate(table.keys) if _SYNONYM.fullmatch(key)]
     found: dict[str, tuple[list[str], list[str]]] = {}
-    for number, cells in table.rows:
+    cues: dict[str, dict[str, Any]] = {}
+    for row, cells in table.rows:
         texts = _texts([cells[place] for place in described], table.name)
         if not (name := " ".join(cells[column].strip("`").split())):
             if texts:
-                raise table.fault(number, "a description has no behaviour; name it.")
+                raise table.fault(row, "a description has no behaviour; name it.")
             continue
         # A name on several rows has several descriptions.
         descriptions, synonyms = found.setdefault(name, ([], []))
         descriptions += texts
+        cues.setdefault(
+            name, _cues(dict(zip(table.keys, cells, strict=True)), f"{table.name}, row {row}")
+        )
         synonyms += _texts([w for place in aliased for w in split_list(cells[place])], table.name)
     return tuple(
-        Behaviour(name, tuple(dict.fromkeys(descriptions)), tuple(dict.fromkeys(synonyms)))
+        Behaviour(
+            name, tuple(dict.fromkeys(descriptions)), tuple(dict.fromkeys(synonyms)), **cues[name]
+        )
         for name, (descriptions, synonyms) in found.items()
     )

@@ -36,6 +36,14 @@ def autocast(compute: Compute) -> torch.autocast:
     return torch.autocast(torch.device(compute.device).type, dtype, enabled=reduced)
 
 
+def cast_weights(module: torch.nn.Module, precision: str) -> None:
+    """Autocast would otherwise convert every weight again on every call."""
+    for layer in module.modules():
+        if isinstance(layer, torch.nn.Linear | torch.nn.Conv2d | torch.nn.Conv3d):
+            weight = layer.weight.to(DTYPES[precision])
+            layer.weight = torch.nn.Parameter(weight, requires_grad=False)
+
+
 def _device(asked: str) -> str:
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", asked):
         raise ConfigError(f"'{asked}' is no device; choose auto, cpu, mps, cuda or cuda:N.")

@@ -12,9 +12,7 @@ from torch import Tensor, nn
 
 from apezoo.extraction import Compute
 from apezoo.interfaces import Stream
-from apezoo.model.compute import DTYPES
-
-_MULTIPLYING = nn.Linear | nn.Conv2d | nn.Conv3d
+from apezoo.model.compute import cast_weights
 
 
 class _Twin(NamedTuple):
@@ -50,10 +48,7 @@ def _twin(stream: Stream, precision: str) -> Stream:
     shared = {id(tensor): tensor for tensor in _tensors(stream.encoder)}
     encoder = deepcopy(stream.encoder, shared)
     encoder.simplify()
-    for layer in encoder.modules():
-        if isinstance(layer, _MULTIPLYING):
-            # Autocast would otherwise convert every weight again on every call.
-            layer.weight = nn.Parameter(layer.weight.to(DTYPES[precision]), requires_grad=False)
+    cast_weights(encoder, precision)
     twin = copy(stream)
     twin._modules = {**stream._modules, "encoder": encoder}
     return twin

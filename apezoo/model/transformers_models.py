@@ -58,7 +58,7 @@ def load_model(model_class: Any, source: str, **options: object) -> Any:
         found = json.loads((folder / "config.json").read_bytes()).get("model_type")
         # An Auto class has no type of its own, and refuses the wrong ones itself.
         wanted = getattr(getattr(model_class, "config_class", None), "model_type", found)
-        if wanted not in (found, f"{found}_vision_model"):
+        if wanted not in (found, f"{found}_vision_model", f"{found}_text_model"):
             raise WeightsError(f"'{source}' is a {found} model; choose {wanted} weights.")
         model, report = model_class.from_pretrained(
             folder, dtype=float32, output_loading_info=True, trust_remote_code=False, **options

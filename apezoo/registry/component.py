@@ -21,17 +21,19 @@ KINDS = {
     "queries": "query initialiser",
     "ethograms": "ethogram",
     "detectors": "detector",
+    "namers": "namer",
+    "species": "species list",
     "readers": "labels reader",
     "boxes": "boxes reader",
     "writers": "export format",
     "commands": "command",
 }
-FILE_KINDS = ("models", "ethograms")
+FILE_KINDS = ("models", "ethograms", "species")
 
 
 @dataclass(frozen=True)
 class Component:
-    """`target` is "module:Class", a class, or the YAML file of a model or an ethogram.
+    """`target` is "module:Class", a class, or the YAML file of a model, ethogram or species list.
 
     `requires` maps each optional module that the component needs to the way to install it.
     `licences` maps each pretrained source that it can use to its licence, such as "apache-2.0".

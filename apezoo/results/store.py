@@ -42,6 +42,8 @@ _OTHER = {
     "precision": "--precision {}",
     "boxes": "--boxes {}",
     "detector": "other detector settings",
+    "species": "another --species",
+    "namer": "another species list or namer",
 }
 
 

@@ -8,7 +8,7 @@ from apezoo.console import say
 from apezoo.errors import ConfigError
 from apezoo.extraction import Compute
 from apezoo.tracking.box_files import Listed, TrackSource, read_boxes
-from apezoo.tracking.sparse_search import DetectedBoxes, Detecting, DetectorSource
+from apezoo.tracking.detected_boxes import DetectedBoxes, Detecting, DetectorSource
 from apezoo.video.tracks import Track
 
 BoxesSource = str | Path | Sequence[Track] | None
@@ -31,6 +31,10 @@ class BoxesChoice:
         if trained_on == "frames" and (self.given or self.detecting):
             say("This model was trained on whole frames, so it may do worse on animals' boxes.")
         return self
+
+    @property
+    def detected(self) -> bool:
+        return bool(self.detecting) or any(each.detected for each in (self.given or {}).values())
 
     def boxes_of(self, name: str, compute: Compute) -> TrackSource | None:
         if self.detecting is None:

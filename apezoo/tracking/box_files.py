@@ -17,6 +17,8 @@ class TrackSource(ABC):
 
     key: str = ""
     """Differs when the boxes do."""
+    detected: bool = False
+    """A detector found them, and nobody has said that they are the study animal."""
 
     @abstractmethod
     def tracks(self, info: VideoInfo) -> Sequence[Track]:

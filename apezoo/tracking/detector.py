@@ -34,6 +34,9 @@ class Detector(ABC):
 
     threshold: ClassVar[float] = 0.5
     """The confidence from which a box starts a track, unless the user sets another."""
+    general: ClassVar[bool] = False
+    """It learnt from everyday photographs, and takes images of any size at one scale. It is then
+    shown only the part of a frame that has changed, brightened, and in grey after a miss."""
 
     def identity(self) -> object:
         """Whatever decides its boxes beside its options, such as a hash of a file."""

@@ -1,188 +1,227 @@
-"""Finding animals in a video by running a detector on few of its frames."""
+"""Finding animals in a video by running a detector on few of its frames, and on parts of those."""
 
-import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
 from itertools import pairwise
-from math import ceil
-from typing import Annotated, Any
 
 import cv2
 import numpy as np
-from pydantic import Field
 
-from apezoo import registry
-from apezoo.config.spec import Part
-from apezoo.config.validation import validate
-from apezoo.errors import ApezooError, PluginError
-from apezoo.extraction import Compute
-from apezoo.storage import digest
-from apezoo.tracking.box_files import TrackSource
+from apezoo.errors import PluginError
 from apezoo.tracking.detector import Detections, Detector
-from apezoo.tracking.linking import distinct, link, overlaps
+from apezoo.tracking.linking import distinct, overlaps
+from apezoo.tracking.scene_change import Restlessness, brightness, difference, patches
 from apezoo.video.decoding import Decoder, VideoInfo
-from apezoo.video.tracks import Track
+from apezoo.video.reel import reel_of
 
-DetectorSource = str | Mapping[str, Any] | None
-
+# Raise it when a change here makes earlier results unlike new ones.
+METHOD = 2
 # An interval in which an animal came, went or jumped is halved, down to this many parts.
 PARTS = 4
 # A box that overlaps none in the next examined frame by this much has jumped.
 STAYED_IOU = 0.2
-INTERVALS_AT_ONCE = 4
-# A frame has its predecessor's boxes if no block of it differs by this many grey levels.
-BLOCK_PIXELS = 8
-LEAST_CHANGE = 5
-LONGEST_REUSE_S = 5.0
-# A camera's clock ticks within this share of the frame, at its top or bottom.
-CLOCK_SHARE = 0.1
+# A box has been left or entered, and not merely missed, if this share of it changed.
+VACATED_SHARE = 0.25
+# Something passed between two examined frames if a frame is this many times more unlike both
+# than is tolerated.
+PASSING = 1.5
+# A part of the frame is at least this share of its shorter side each way, for context.
+LEAST_PART = 0.55
+PART_MARGIN = 0.08
+LARGEST_PART = 0.7
+# Darker frames are brightened to this mean level.
+DIM = 0.3
 
-
-class Detecting(Part):
-    """A detector with its options, and how it is used."""
-
-    type: Annotated[str, Field(max_length=100)] = "detr"
-    every_s: Annotated[float, Field(ge=0, le=60)] = 1.0
-    """Seconds between examined frames, where nothing sudden happens; 0 examines every frame."""
-    threshold: Annotated[float, Field(gt=0, le=1)] = Detector.threshold
-    """A box this sure starts a track. Each detector has its own default."""
-
-    @classmethod
-    def of(cls, source: DetectorSource) -> "Detecting":
-        given = validate(cls, source or {}, "the detector's options")
-        if "threshold" not in given.model_fields_set:
-            own = registry.find("detectors", given.type).load().threshold
-            given = given.model_copy(update={"threshold": own})
-        return given.resolved("detectors")
-
-    def settings(self) -> dict[str, Any]:
-        """Everything that decides the boxes."""
-        identity = self.build("detectors").identity()
-        return self.model_dump(mode="json") | ({"files": digest(identity)} if identity else {})
-
-
-_loading = threading.Lock()
-_last_loaded: dict[object, Detector] = {}
-
-
-class DetectedBoxes(TrackSource):
-    """Any video's boxes. It holds no weights, so it is cheap to send to a worker."""
-
-    def __init__(self, detecting: Detecting, compute: Compute) -> None:
-        self.detecting = detecting
-        self.compute = compute
-        self._bare: Detector = detecting.build("detectors")
-        self._options = digest(detecting.options, self._bare.identity())
-
-    @property
-    def detector(self) -> Detector:
-        """Loaded once in each process, however many videos or calls there are."""
-        key = type(self._bare), self._options, self.compute
-        with _loading:
-            if key not in _last_loaded:
-                _last_loaded.clear()
-                bare = deepcopy(self._bare)
-                try:
-                    bare.load(self.compute)
-                except ApezooError:
-                    raise
-                except Exception as error:
-                    raise PluginError(
-                        f"The detector '{self.detecting.type}' cannot be loaded "
-                        f"({type(error).__name__}: {error}); check its options."
-                    ) from error
-                _last_loaded[key] = bare
-            return _last_loaded[key]
-
-    def tracks(self, info: VideoInfo) -> Sequence[Track]:
-        found = Search(self.detector, self.detecting, info).run()
-        return link(info, found, self.detecting.threshold)
+_NONE = Detections(np.zeros((0, 4)), np.zeros(0), [])
 
 
 class Search:
     """One pass of a detector through one video."""
 
-    def __init__(self, detector: Detector, detecting: Detecting, info: VideoInfo) -> None:
+    def __init__(
+        self, detector: Detector, info: VideoInfo, every_s: float, threshold: float
+    ) -> None:
         self.detector = detector
-        self.detecting = detecting
         self.info = info
+        self.every_s = every_s
+        self.threshold = threshold
+        self.whole = np.array([0, 0, info.width, info.height], float)
         self.size = detector.input_size(info.width, info.height)
         self.found: dict[int, Detections] = {}
-        self._last_shown: tuple[int, np.ndarray] | None = None
+        self._images: dict[int, np.ndarray] = {}
+        self._cells: dict[int, np.ndarray] = {}
+        self._grey = False
 
     def run(self) -> dict[int, Detections]:
         """`distinct` boxes in the video's pixels, for each frame that was examined."""
-        stretches = self._stretches()
+        intervals = self._intervals()
         with ThreadPoolExecutor(1) as decoding:
-            upcoming = decoding.submit(next, stretches, None)
-            while stretch := upcoming.result():
-                upcoming = decoding.submit(next, stretches, None)
-                self._search(*stretch)
+            upcoming = decoding.submit(next, intervals, None)
+            while images := upcoming.result():
+                upcoming = decoding.submit(next, intervals, None)
+                self._images = images
+                self._cells = {frame: brightness(image) for frame, image in images.items()}
+                self._search(list(images))
         return self.found
 
-    def _stretches(self) -> Iterator[tuple[list[int], dict[int, np.ndarray]]]:
-        """Evenly spaced frames, with their images. Each stretch starts where the last one ends."""
-        info, every_s = self.info, self.detecting.every_s
-        if every_s * info.frame_rate <= 1:
-            grid = np.arange(info.frames).repeat(PARTS)[: 1 - PARTS]
+    def _intervals(self) -> Iterator[dict[int, np.ndarray]]:
+        """The images from one regular frame to the next."""
+        info, reel = self.info, reel_of(self.info)
+        if self.every_s * info.frame_rate <= 1:
+            grid = np.arange(info.frames).repeat(PARTS)
         else:
-            points = PARTS * ceil(info.times[-1] / every_s) + 1
-            grid = info.frames_at(np.linspace(0, info.times[-1], points))
-        decoded = Decoder(info, self.size).images(np.unique(grid).tolist())
+            grid = info.frames_at(np.arange(0, info.duration, self.every_s / PARTS))
+            grid = np.append(grid, reel.frames[-1:][reel.frames[-1:] > grid[-1]])
+        enough = reel.scale == 1 or self.size[0] <= reel.size[0]
+        decoded = (reel if enough else Decoder(info, self.size)).images(np.unique(grid).tolist())
         images: dict[int, np.ndarray] = {}
-        length = PARTS * INTERVALS_AT_ONCE
-        for start in range(0, max(len(grid) - 1, 1), length):
-            frames = grid[start : start + length + 1].tolist()
+        for start in range(0, max(len(grid) - 1, 1), PARTS):
+            frames = grid[start : start + PARTS + 1].tolist()
             images = {frames[0]: images[frames[0]]} if images else {}
             while frames[-1] not in images:
                 images.update([next(decoded)])
-            yield frames, images
+            yield images
 
-    def _search(self, frames: list[int], images: dict[int, np.ndarray]) -> None:
-        regular = [frame for frame in dict.fromkeys(frames[::PARTS]) if frame not in self.found]
-        stand_ins = {frame: self._stand_in(frame, images[frame]) for frame in regular}
-        self._detect([frame for frame in regular if stand_ins[frame] == frame], images)
-        self.found |= {frame: self.found[other] for frame, other in stand_ins.items()}
-        spans = list(pairwise(range(0, len(frames), PARTS)))
-        while spans := [
-            (a, b) for a, b in spans if b - a > 1 and self._sudden(frames[a], frames[b])
-        ]:
-            self._detect([frames[(a + b) // 2] for a, b in spans], images)
-            spans = [half for a, b in spans for half in pairwise((a, (a + b) // 2, b))]
-
-    def _stand_in(self, frame: int, image: np.ndarray) -> int:
-        """The last frame that the detector saw, if nothing has changed since; else this one."""
-        clock = round(CLOCK_SHARE * len(image))
-        scene = cv2.cvtColor(image[clock : len(image) - clock], cv2.COLOR_RGB2GRAY)
-        across, down = (max(side // BLOCK_PIXELS, 1) for side in scene.shape[::-1])
-        blocks = cv2.resize(scene, (across, down), interpolation=cv2.INTER_AREA)
-        if self._last_shown and self.detecting.every_s:
-            last, before = self._last_shown
-            recent = self.info.times[frame] - self.info.times[last] < LONGEST_REUSE_S
-            if recent and cv2.absdiff(blocks, before).max() < LEAST_CHANGE:
-                return last
-        self._last_shown = frame, blocks
-        return frame
-
-    def _sudden(self, first: int, second: int) -> bool:
-        """Whether a sure box on either frame has no counterpart on the other."""
-        a, b, threshold = self.found[first], self.found[second], self.detecting.threshold
-        stayed = overlaps(a.boxes[:, None], b.boxes) >= STAYED_IOU
-        lone = np.concatenate([a.confidences[~stayed.any(1)], b.confidences[~stayed.any(0)]])
-        return bool((lone >= threshold).any())
-
-    def _detect(self, frames: list[int], images: dict[int, np.ndarray]) -> None:
-        if not (frames := [frame for frame in dict.fromkeys(frames) if frame not in self.found]):
-            return
-        results = self.detector.detect([images[frame] for frame in frames])
-        if len(results) != len(frames):
-            raise PluginError(
-                f"{type(self.detector).__name__} gave {len(results)} results for {len(frames)} "
-                "images; it must give one for each."
+    def _search(self, frames: list[int]) -> None:
+        first, last = frames[0], frames[-1]
+        if first not in self.found:
+            self._begin(first)
+        if last not in self.found:
+            self._advance(first, last)
+        if passing := self._passing(frames):
+            middle, cells = passing
+            self._examine(frames[middle], first, cells)
+            self._learn(
+                frames[middle], first, difference(self._cells[first], self._cells[frames[middle]])
             )
-        size = self.info.width, self.info.height
-        scale = np.tile(np.divide(size, self.size), 2)
-        for frame, (boxes, confidences, classes) in zip(frames, results, strict=True):
-            scaled = Detections(np.reshape(boxes, (-1, 4)) * scale, confidences, classes)
-            self.found[frame] = distinct(scaled, size, self.detecting.threshold)
+        spans = list(pairwise(n for n, frame in enumerate(frames) if frame in self.found))
+        while spans:
+            a, b = spans.pop()
+            if b - a > 1 and (cells := self._sudden(frames[a], frames[b])).any():
+                self._examine(frames[middle := (a + b) // 2], frames[a], cells)
+                spans += [(a, middle), (middle, b)]
+
+    def _begin(self, frame: int) -> None:
+        self._seen = self._cells[frame]
+        self._scene = Restlessness(self._seen.shape, (self.info.width, self.info.height))
+        self._examine(frame)
+        if self.info.frames == 1 and self._grey:
+            self._examine(frame)
+
+    def _advance(self, earlier: int, frame: int) -> None:
+        """Only what differs from the detector's last sight of it is looked at again."""
+        change = difference(self._seen, self._cells[frame])
+        cells = self._scene.changed(change, self._sure(earlier))
+        if not self.every_s:
+            self._examine(frame)
+        elif cells.any():
+            looked = self._examine(frame, earlier, cells)
+            self._learn(frame, earlier, change * looked)
+            # What was not looked at is still compared with its last sight, at the new exposure.
+            exposure = np.median(self._cells[frame] - self._seen)
+            self._seen = np.where(looked, self._cells[frame], self._seen + exposure)
+        else:
+            self.found[frame] = self.found[earlier]
+
+    def _learn(self, frame: int, earlier: int, change: np.ndarray) -> None:
+        self._scene.learn(change, np.vstack([self.found[n].boxes for n in (earlier, frame)]))
+
+    def _sure(self, frame: int) -> np.ndarray:
+        return self.found[frame].boxes[self.found[frame].confidences >= self.threshold]
+
+    def _passing(self, frames: list[int]) -> tuple[int, np.ndarray] | None:
+        """The frame between two regular ones that best shows something which neither does."""
+        ends = frames[0], frames[-1]
+        known = np.vstack([self.found[end].boxes for end in ends])
+        # A known animal passes through everything between its two places.
+        reach = np.ptp(known.reshape(-1, 2, 2), axis=1).max(1, keepdims=True) * [-1, -1, 1, 1] / 2
+        limit = np.where(
+            self._scene.covered(known + reach), np.inf, PASSING * self._scene.tolerated
+        )
+        options = {
+            place: patches(
+                np.minimum(*(difference(self._cells[e], self._cells[frame]) for e in ends)) > limit
+            )
+            for place, frame in enumerate(frames[1:-1], 1)
+        }
+        best = max(options, key=lambda place: options[place].sum(), default=None)
+        return (best, options[best]) if best and options[best].any() else None
+
+    def _sudden(self, first: int, second: int) -> np.ndarray:
+        """The cells of sure boxes on either frame that have no counterpart on the other."""
+        a, b = self.found[first], self.found[second]
+        stayed = overlaps(a.boxes[:, None], b.boxes) >= STAYED_IOU
+        sure = [each.confidences >= self.threshold for each in (a, b)]
+        lone = np.vstack([a.boxes[sure[0] & ~stayed.any(1)], b.boxes[sure[1] & ~stayed.any(0)]])
+        changed = self._scene.changed(difference(self._cells[first], self._cells[second]), lone[:0])
+        cells = np.zeros_like(changed)
+        for box in lone:
+            own = self._scene.covered(box[None])
+            area = np.prod((box[2:] - box[:2]) / self._scene.cell[:2])
+            cells |= own & ((changed & own).sum() >= VACATED_SHARE * area)
+        return cells
+
+    def _examine(
+        self, frame: int, earlier: int = -1, cells: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Look where `cells` are, and keep `earlier`'s boxes elsewhere. Returns the cells seen."""
+        part, kept = self.whole, _NONE
+        if cells is not None and self.detector.general:
+            part = self._part(self._scene.extent(cells), self.found[earlier].boxes)
+            outside = overlaps(part, self.found[earlier].boxes) == 0
+            kept = self.found[earlier].only(np.flatnonzero(outside))
+        seen = self._detect(frame, part)
+        # A detector misses an animal now in colour and now in grey, so a miss changes over.
+        if self.detector.general and not (seen.confidences >= self.threshold).any():
+            self._grey = not self._grey
+        both = Detections(
+            np.vstack([seen.boxes, kept.boxes]),
+            np.hstack([seen.confidences, kept.confidences]),
+            [*seen.classes, *kept.classes],
+        )
+        self.found[frame] = distinct(both, (self.info.width, self.info.height), self.threshold)
+        return self._scene.covered(part[None])
+
+    def _part(self, changed: np.ndarray, animals: np.ndarray) -> np.ndarray:
+        """A box with room round the change, whose edges cut no known animal."""
+        frame, side = self.whole[2:], self.whole[2:].min()
+        part = changed
+        for _ in range(len(animals) + 1):
+            low, high = part[:2] - PART_MARGIN * side, part[2:] + PART_MARGIN * side
+            sides = np.minimum(np.maximum(high - low, LEAST_PART * side), frame)
+            corner = np.clip((low + high - sides) / 2, 0, frame - sides)
+            roomy = np.hstack([corner, corner + sides])
+            inside = np.vstack([part, animals[overlaps(roomy, animals) > 0]])
+            part = np.hstack([inside[:, :2].min(0), inside[:, 2:].max(0)])
+        return self.whole if sides.prod() > LARGEST_PART * frame.prod() else roomy
+
+    def _detect(self, frame: int, part: np.ndarray) -> Detections:
+        image = self._images[frame]
+        if image.shape[1::-1] != self.size:
+            shrinks = image.shape[1] > 1.5 * self.size[0]
+            image = cv2.resize(
+                image, self.size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+            )
+        scale = self.whole[2:] / self.size
+        left, top, right, bottom = np.rint(part / np.tile(scale, 2)).astype(int)
+        image = np.array(image[top:bottom, left:right])
+        results = self.detector.detect(
+            [_legible(image, self._grey) if self.detector.general else image]
+        )
+        if len(results) != 1:
+            raise PluginError(
+                f"{type(self.detector).__name__} gave {len(results)} results for 1 image; it must "
+                "give one for each."
+            )
+        boxes, confidences, classes = results[0]
+        boxes = (np.reshape(boxes, (-1, 4)) + np.tile([left, top], 2)) * np.tile(scale, 2)
+        return Detections(boxes, np.asarray(confidences, float), classes)
+
+
+def _legible(image: np.ndarray, grey: bool) -> np.ndarray:
+    if (level := max(image[::4, ::4].mean(), 2) / 255) < DIM:
+        curve = (np.arange(256) / 255) ** (np.log(DIM) / np.log(level))
+        image = cv2.LUT(image, np.rint(255 * curve).astype(np.uint8))
+    return (
+        cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB) if grey else image
+    )

@@ -18,6 +18,8 @@ _NOTHING = Detections(np.zeros((0, 4)), np.zeros(0), ())
 class Unlinked(TrackSource):
     """`examined` includes the blank frames. `relative` boxes are in shares of the frame."""
 
+    detected = True
+
     def __init__(
         self,
         found: Mapping[int, Detections],

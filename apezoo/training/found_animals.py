@@ -16,7 +16,7 @@ from apezoo.labels.annotations import Split
 from apezoo.samples.labelled_windows import Footage, hop_of, is_act, plan_video
 from apezoo.samples.preparation import Footages
 from apezoo.storage import cache_dir, digest, write_text
-from apezoo.tracking.sparse_search import DetectedBoxes, Detecting, DetectorSource
+from apezoo.tracking.detected_boxes import DetectedBoxes, Detecting, DetectorSource
 from apezoo.video.box_fit import tracks_within
 from apezoo.video.glimpses import glimpse
 from apezoo.video.tracks import Naming, Track

@@ -61,7 +61,9 @@ def _from_recipe(
     provenance = origin(recipe)
     if pretrained:
         provenance = start(recogniser, recipe, ethogram).model_copy(update={"status": "zero-shot"})
-        sources = " and ".join(dict.fromkeys(provenance.weights.values()))
+        sources = " and ".join(
+            dict.fromkeys([*provenance.weights.values(), *provenance.text_models])
+        )
         say(f"Using {sources} zero-shot: it has been trained on no ape footage.")
     on_crops = not recipe.sampling.spread
     return Model(recogniser, describe(recogniser, ethogram, provenance, on_crops=on_crops))

@@ -1,5 +1,6 @@
 """The model that users hold."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from apezoo.inference.window_scores import Predictor
 from apezoo.model.recogniser import Recogniser
 from apezoo.results.findings import Predictions
 from apezoo.results.model_description import ModelDescription
-from apezoo.tracking.box_choice import BoxesSource, choose_boxes
-from apezoo.tracking.sparse_search import DetectorSource
+from apezoo.tracking.box_choice import BoxesChoice, BoxesSource, choose_boxes
+from apezoo.tracking.detected_boxes import DetectorSource
+from apezoo.tracking.species_choice import ANY, NamerSource, SpeciesChoice, choose_species
 from apezoo.video.video_files import absolute
 from apezoo.zoo.cards import model_card
 from apezoo.zoo.catalogue import CARD
@@ -67,20 +69,44 @@ class Model:
             generated=origin.data == "generated",
         )
 
+    def pipeline(self, boxes: BoxesChoice, species: SpeciesChoice) -> Pipeline:
+        """Tracks are named if the model is of real animals, or if the user asks for it."""
+        made, own = self.manifest.provenance, []
+        if made.status != "untrained" and made.data != "generated":
+            own = [*filter(None, [self.ethogram.species])]
+            # A general detector finds rocks too, whatever the model is of.
+            own = own or [ANY] * bool(
+                boxes.detecting and boxes.detecting.build("detectors").general
+            )
+        return Pipeline(
+            self.predictor, self.description, species.suiting(own, detected=boxes.detected)
+        )
+
     def predict(
-        self, video: str | Path, boxes: BoxesSource = "auto", *, detector: DetectorSource = None
+        self,
+        video: str | Path,
+        boxes: BoxesSource = "auto",
+        *,
+        detector: DetectorSource = None,
+        species: str | Sequence[str] | None = None,
+        species_list: str | Path | None = None,
+        namer: NamerSource = None,
     ) -> Predictions:
         """Who did what, and when, in one video.
 
         `boxes` is "auto" (animals are detected if the model was trained on crops), "detect",
         "none" or None (whole frames), a file or folder of boxes, or a list of `Track`. `detector`
         is a name, or a dict of `type` and options.
+
+        Of detected animals, only `species` get behaviours: by default the model's own, "any" for
+        every animal, and "all" to name none. `namer` is as `detector`, or a file of species.
         """
-        path, described = absolute(video), self.description
-        choice = choose_boxes(boxes, detector, {path.name: path}).suiting(described.input)
+        path = absolute(video)
+        naming = choose_species(species, species_list, namer, {path.name: path})
+        choice = choose_boxes(boxes, detector, {path.name: path}).suiting(self.manifest.input)
         found = choice.boxes_of(path.name, self.recogniser.compute)
         return Predictions(
-            Pipeline(self.predictor, described).run(path.name, path, found), described
+            self.pipeline(choice, naming).run(path.name, path, found), self.description
         )
 
     def embed(self, video: str | Path, boxes: BoxesSource = None) -> np.ndarray:

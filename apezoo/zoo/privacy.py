@@ -79,5 +79,6 @@ def _public_behaviour(behaviour: Behaviour) -> Behaviour:
     return replace(
         behaviour,
         descriptions=tuple(text for text in behaviour.descriptions if not path_in(text)),
+        looks=tuple(text for text in behaviour.looks if not path_in(text)),
         synonyms=tuple(text for text in behaviour.synonyms if not path_in(text)),
     )

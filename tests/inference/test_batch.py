@@ -41,7 +41,7 @@ def worked_on(monkeypatch):
 def test_the_command_writes_the_tables_and_overlays(cli, saved, card, tmp_path):
     out = tmp_path / "out"
     done = cli("predict", saved, card, "--out", out, "--detector", "bright", "--overlay")
-    assert (done.exit_code, done.stdout[:5]) == (0, "3 ok.")
+    assert (done.exit_code, done.stdout.splitlines()[-2]) == (0, "3 ok.")
     assert "untrained" in done.stderr
     videos, windows, tracks = (
         pd.read_csv(out / f"{n}.csv") for n in ("videos", "windows", "tracks")
@@ -84,7 +84,7 @@ def test_a_failure_is_listed_and_tried_again_until_it_is_taken_away(cli, saved, 
     assert b"bad.avi" not in tables(tmp_path / "out")["windows.csv"]
     shutil.copy(card / "a/1.mp4", card / "b/bad.avi")
     (card / "b/worse.avi").unlink()
-    assert cli(*call).stdout.startswith("4 ok.")
+    assert "\n4 ok.\n" in cli(*call).stdout
 
 
 def test_a_folder_that_cannot_be_listed_is_named(run, card, monkeypatch, capsys):

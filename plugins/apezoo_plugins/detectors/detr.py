@@ -8,14 +8,19 @@ import numpy as np
 from pydantic import Field
 
 from apezoo import Detections, Detector
-from apezoo.plugin_api import fingerprint
+from apezoo.plugin_api import read_json
+from apezoo_plugins._model_names import model_key
 from apezoo_plugins.detectors._classes import ClassNames, kept_classes
 
 if TYPE_CHECKING:
+    from torch import nn
+
     from apezoo.plugin_api import Compute
 
 # A narrow strip of video would otherwise be enlarged without bound.
 LONGEST_ASPECT = 2.0
+# Raise it when DetrNetwork changes, so that its compiled copy is made again.
+VERSION = 1
 
 
 class Detr(Detector):
@@ -28,6 +33,7 @@ class Detr(Detector):
     """
 
     threshold = 0.7
+    general = True
 
     def __init__(
         self,
@@ -42,24 +48,35 @@ class Detr(Detector):
         self.classes = classes
 
     def identity(self) -> object:
-        folder = Path(self.model)
-        files = sorted(folder.glob("[!.]*")) if folder.is_dir() else []
-        return [fingerprint(file) for file in files if file.is_file()]
+        return model_key(self.model) if Path(self.model).is_dir() else []
 
     def load(self, compute: "Compute") -> None:
         # Imported here, so that a wrong option is refused without waiting for torch.
+        from apezoo.plugin_api import fixed_network, hub_folder
+
+        folder = hub_folder(self.model)
+        key = "detr", VERSION, model_key(str(folder))
+        example = np.zeros((1, 96, 128, 3), np.uint8)
+        self.network = fixed_network(self._module, key, example, {1: "rows", 2: "columns"}, compute)
+        labels = read_json(folder / "config.json")["id2label"]
+        self.names = [labels[number] for number in sorted(labels, key=int)]
+        self.kept = kept_classes(self.names, self.classes)
+
+    def _module(self) -> "nn.Module":
         from apezoo_plugins.detectors._detr_network import DetrNetwork
 
-        self.network = DetrNetwork(self.model, compute)
-        self.kept = kept_classes(self.network.names, self.classes)
+        return DetrNetwork(self.model)
 
     def input_size(self, width: int, height: int) -> tuple[int, int]:
         scale = self.size / max(min(width, height), max(width, height) / LONGEST_ASPECT)
         return max(round(width * scale), 1), max(round(height * scale), 1)
 
     def detect(self, images: Sequence[np.ndarray]) -> list[Detections]:
-        chances, boxes = self.network(images)
+        return list(map(self._detections, images))
+
+    def _detections(self, image: np.ndarray) -> Detections:
+        [chances], [boxes] = self.network(image[None])
         # The network shares its belief in one ape among several wrong names, so they are pooled.
-        chances = chances[..., self.kept]
-        names = np.array(self.network.names)[self.kept][chances.argmax(-1)].tolist()
-        return list(map(Detections, boxes, chances.sum(-1).clip(0, 1), names))
+        chances = chances[:, self.kept]
+        names = np.array(self.names)[self.kept][chances.argmax(-1)].tolist()
+        return Detections(boxes * np.tile(image.shape[1::-1], 2), chances.sum(-1).clip(0, 1), names)

@@ -24,6 +24,8 @@ class DinoV2(Encoder):
     `tokens: class` gives one vector a frame in place of the patches.
     """
 
+    sees_motion = False
+
     def __init__(
         self,
         shape: ClipShape,

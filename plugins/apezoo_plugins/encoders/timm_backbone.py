@@ -37,6 +37,8 @@ class TimmBackbone(LibraryEncoder):
     Those are a Hub repository such as `timm/resnet18.a1_in1k`, a folder like it, or a file.
     """
 
+    sees_motion = False
+
     def __init__(
         self,
         shape: ClipShape,

@@ -26,6 +26,8 @@ class XClip(Encoder):
     then its own patch, `shared_width` numbers each. `tokens: class` leaves the patches out.
     """
 
+    sees_motion = False
+
     def __init__(
         self,
         shape: ClipShape,

@@ -45,6 +45,7 @@ behaviours:
       - A chimpanzee calls with its lips pushed forward, hooting louder and louder.
       - A chimpanzee screams, barks or grunts with its mouth open.
   - name: climbing
+    motion: [up, down]
     synonyms: [climb]
     descriptions:
       - A chimpanzee climbs up or down a tree trunk or vine.
@@ -55,6 +56,7 @@ behaviours:
       - A chimpanzee attacks another by hitting, kicking, dragging or biting it.
       - A chimpanzee lunges at or chases another, which screams and flees.
   - name: travel
+    motion: [slow, fast]
     synonyms: [travelling, traveling]
     descriptions:
       - A chimpanzee walks or runs on all fours from one place to another.
@@ -75,6 +77,7 @@ behaviours:
       - Two chimpanzees greet each other with a touch, an embrace or a kiss.
       - A chimpanzee gestures to another, begs from it or peers closely at what it is doing.
   - name: grooming
+    motion: [still]
     synonyms: [groom]
     descriptions:
       - A chimpanzee parts another's hair with its fingers and picks at the skin.
@@ -90,6 +93,7 @@ behaviours:
       - A chimpanzee watches, approaches or avoids an animal of another species.
       - A chimpanzee chases or handles another kind of animal, such as a monkey or an antelope.
   - name: resting
+    motion: [still]
     synonyms: [rest, inactive]
     descriptions:
       - A chimpanzee sits still in one place, doing little.

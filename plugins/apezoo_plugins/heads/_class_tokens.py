@@ -1,5 +1,7 @@
 """What the heads that keep one token for each class share."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -26,3 +28,11 @@ def with_times(grid: Tensor) -> Tensor:
     rates = 10_000 ** -(channel // 2 * 2 / width)
     angles = torch.arange(steps, device=grid.device)[:, None] * rates + channel % 2 * torch.pi / 2
     return grid + angles.sin()[:, None, None]
+
+
+def present_from_even_odds(logits: Tensor) -> Tensor:
+    """Similarities to texts as multi-label logits: present from about twice an even share.
+
+    Only their differences mean anything, and a sigmoid of each would be 1.
+    """
+    return logits.softmax(-1).logit(eps=1e-7) + math.log(logits.shape[-1] / 2)

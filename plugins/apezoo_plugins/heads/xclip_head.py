@@ -1,7 +1,5 @@
 """X-CLIP's comparison of a clip with texts, which needs no training."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -15,7 +13,7 @@ from apezoo.config.options import Count
 from apezoo.interfaces import Head, Labels, Output, pool_grid
 from apezoo.plugin_api import ConfigError, check_same_heads, load_model, load_tensors
 from apezoo_plugins._attention import check_heads
-from apezoo_plugins.heads._class_tokens import new_queries
+from apezoo_plugins.heads._class_tokens import new_queries, present_from_even_odds
 
 
 class XClipHead(Head):
@@ -64,9 +62,7 @@ class XClipHead(Head):
         texts = texts + self.prompts_generator(texts, patches.mean(1).flatten(1, 2))
         logits = self.logit_scale.exp() * (F.normalize(texts, dim=-1) * video[:, None]).sum(-1)
         if self.labels.multi_label:
-            # Only differences between similarities mean anything: a sigmoid of each would be 1.
-            # So a behaviour counts as present from about twice an even share.
-            logits = logits.softmax(-1).logit(eps=1e-7) + math.log(len(self.queries) / 2)
+            logits = present_from_even_odds(logits)
         return Output(logits, video)
 
     def load_pretrained(self, source: str) -> None:

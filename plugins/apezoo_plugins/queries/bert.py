@@ -14,13 +14,8 @@ from apezoo import Ethogram
 from apezoo.config.options import LocalFile, stored_file
 from apezoo.interfaces import QueryInitialiser
 from apezoo.plugin_api import ConfigError, cache_dir, digest, load_ethogram, say
-from apezoo_plugins.queries._vectors import (
-    credit,
-    descriptions_or_names,
-    embed_once,
-    fit_width,
-    model_key,
-)
+from apezoo_plugins._model_names import credit, model_key
+from apezoo_plugins._text_vectors import descriptions_or_names, embed_once, fit_width
 from apezoo_plugins.queries.bert_corpus import (
     BERT,
     EPOCHS,

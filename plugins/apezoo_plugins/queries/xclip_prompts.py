@@ -10,13 +10,8 @@ from torch import Tensor
 from apezoo import Ethogram
 from apezoo.interfaces import QueryInitialiser
 from apezoo.plugin_api import ConfigError
-from apezoo_plugins.queries._vectors import (
-    credit,
-    descriptions_or_names,
-    embed_once,
-    fit_width,
-    model_key,
-)
+from apezoo_plugins._model_names import credit, model_key
+from apezoo_plugins._text_vectors import descriptions_or_names, embed_once, fit_width
 
 Text = Annotated[str, Field(min_length=1, max_length=1000)]
 

@@ -115,6 +115,8 @@ class FlowStream(Stream):
     their short side first. The `opencv` backend is the slow reference.
     """
 
+    compares_frames = True
+
     channels = 2
 
     def __init__(

@@ -11,8 +11,8 @@ import yaml
 from apezoo import openmmlab
 from apezoo.errors import ConfigError, PluginError, WeightsError
 from apezoo.extraction import Compute
+from apezoo.tracking.detected_boxes import DetectedBoxes, Detecting
 from apezoo.tracking.linking import distinct
-from apezoo.tracking.sparse_search import DetectedBoxes, Detecting
 from apezoo.video.decoding import Decoder, probe
 from apezoo_plugins.detectors._classes import APE_LIKE, kept_classes
 from support.densepose import blotches

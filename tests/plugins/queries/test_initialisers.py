@@ -10,8 +10,8 @@ from apezoo.config.options import store_file
 from apezoo.errors import ConfigError, WeightsError
 from apezoo.ethogram import Behaviour, Ethogram
 from apezoo.model import transformers_models
+from apezoo_plugins._text_vectors import fit_width
 from apezoo_plugins.queries import masked_language
-from apezoo_plugins.queries._vectors import fit_width
 from apezoo_plugins.queries.bert import BertQueries
 from apezoo_plugins.queries.noise import RandomQueries
 from apezoo_plugins.queries.xclip_prompts import XClipQueries

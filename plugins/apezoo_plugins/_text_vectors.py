@@ -1,28 +1,15 @@
 """Turning texts into one vector a behaviour, once."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import torch
 from safetensors.torch import load, save
 from torch import Tensor
 
 from apezoo import Ethogram
-from apezoo.plugin_api import cache_dir, digest, fingerprint, recall, remember, say, some
+from apezoo.plugin_api import cache_dir, digest, recall, remember, say, some
 
 TEXTS_AT_ONCE = 32
-
-
-def model_key(source: str) -> object:
-    """A Hub model is known by its name, so that the cache works offline; a folder by content."""
-    if not (folder := Path(source).expanduser()).is_dir():
-        return source
-    return [fingerprint(path) for path in sorted(folder.iterdir()) if path.is_file()]
-
-
-def credit(source: str, kind: str) -> str:
-    """How a card names the model. A folder's name is the user's own business."""
-    return f"a local {kind} model" if Path(source).expanduser().is_dir() else source
 
 
 def descriptions_or_names(ethogram: Ethogram) -> list[list[str]]:

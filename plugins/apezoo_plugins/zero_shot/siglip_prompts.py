@@ -1,0 +1,56 @@
+"""Queries that say what each behaviour looks like, how it moves and how common it is."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from apezoo import Behaviour, Ethogram, QueryInitialiser
+from apezoo.plugin_api import MOTIONS, ConfigError
+from apezoo_plugins._text_vectors import fit_width
+from apezoo_plugins.siglip import SIGLIP
+from apezoo_plugins.siglip.words import mean_vectors
+from apezoo_plugins.zero_shot.cues import Expectation
+
+# For a behaviour that does not state its motion: about how apes' time divides in PanAf500.
+USUAL_MOTION = {"still": 0.6, "slow": 0.3, "fast": 0.04, "up": 0.03, "down": 0.03}
+LEAST_SHARE = 0.01
+
+
+class SiglipQueries(QueryInitialiser):
+    """SigLIP 2's vector for each behaviour's `looks`, or else for its name and descriptions,
+    followed by its `motion`, `close` and `share`. It is made for the head `looks-and-motion`."""
+
+    def __call__(self, behaviours: Ethogram, dim: int) -> Tensor:
+        if (width := dim - len(Expectation._fields)) < 1:
+            raise ConfigError(
+                "The queries 'siglip' fit only the head 'looks-and-motion'; use that."
+            )
+        species = behaviours.species or "primate"
+        texts = [
+            [text.replace("{species}", species) for text in _looks(each)] for each in behaviours
+        ]
+        stated = [each.share for each in behaviours if each.share]
+        spare = max((1 - sum(stated)) / max(len(behaviours) - len(stated), 1), LEAST_SHARE)
+        expected = torch.tensor([_expectation(each, spare) for each in behaviours])
+        return torch.cat([fit_width(torch.stack(mean_vectors(texts, SIGLIP)), width), expected], 1)
+
+    @property
+    def sources(self) -> list[str]:
+        return [SIGLIP]
+
+
+def _looks(behaviour: Behaviour) -> tuple[str, ...]:
+    return behaviour.looks or (
+        f"a photo of a {{species}} {behaviour.words}.",
+        *behaviour.descriptions,
+    )
+
+
+def _expectation(behaviour: Behaviour, spare: float) -> Expectation[float]:
+    allowed = behaviour.motion or MOTIONS
+    total = sum(USUAL_MOTION[motion] for motion in set(allowed))
+    shares = {motion: USUAL_MOTION[motion] * (motion in allowed) / total for motion in MOTIONS}
+    return Expectation(
+        **shares, close=float(behaviour.close), log_share=math.log(behaviour.share or spare)
+    )

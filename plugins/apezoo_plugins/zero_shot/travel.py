@@ -1,0 +1,163 @@
+"""How fast the animal travels against its surroundings, in its own lengths."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from apezoo import Span, Stream, Track, WindowExtractor
+from apezoo.interfaces import EncoderFactory
+from apezoo.plugin_api import Compute, VideoInfo, reel_of
+from apezoo_plugins.zero_shot.cues import Travel
+
+SIDE = 96
+# The crop is this many body lengths wide, so that it holds some of the surroundings.
+REACH = 2.0
+# The animal's own flow is taken within this share of its box, and that of the ground beyond this.
+CORE, CLEAR = 0.65, 1.15
+LEAST_GROUND = 0.05
+# Flow cannot bridge a longer gap between frames; then only the boxes tell.
+LONGEST_STEP_S = 0.35
+# A clip that is cropped to its animal is taken to be filled by it this far.
+FILLED = 0.7
+
+_ACROSS, _DOWN = np.meshgrid(*[np.arange(SIDE, dtype=np.float32) - (SIDE - 1) / 2] * 2)
+
+
+class Travelling(WindowExtractor):
+    def shape(self, frames: int, size: int) -> tuple[int, ...]:
+        return 1, len(Travel._fields)
+
+    def extract(
+        self, video: VideoInfo, spans: Sequence[Span], size: int, compute: Compute
+    ) -> Iterator[np.ndarray]:
+        frames = reel_of(video).frames
+        bounds = np.searchsorted(
+            video.times[frames], [(s.start_s - 1e-3, s.end_s + 1e-3) for s in spans]
+        )
+        seen = [
+            _in_view(frames[a:b], span.track) for (a, b), span in zip(bounds, spans, strict=True)
+        ]
+        wanted: dict[tuple[int, int], set[Track | None]] = defaultdict(set)
+        for span, own in zip(spans, seen, strict=True):
+            for pair in pairwise(own):
+                wanted[pair].add(span.track)
+        steps = dict(_steps(video, wanted))
+        for span, own in zip(spans, seen, strict=True):
+            known = [
+                step for pair in pairwise(own) if (step := steps[pair, span.track]) is not None
+            ]
+            # The median, since a cut or a passer-by spoils a step or two.
+            across, down, growth, stir = np.median(known, axis=0) if known else np.zeros(4)
+            box = span.track.boxes_at(span.frames).mean(0) if span.track else None
+            near = (
+                np.nan
+                if box is None
+                else (box[2:] - box[:2]).max() / min(video.width, video.height)
+            )
+            yield np.array(
+                [
+                    Travel(
+                        across,
+                        -down,
+                        growth,
+                        stir,
+                        bool(known),
+                        np.nan_to_num(near),
+                        box is not None,
+                    )
+                ]
+            )
+
+    def mirror(self, clip: np.ndarray) -> np.ndarray:
+        return clip * np.array(
+            [-1 if name == "across" else 1 for name in Travel._fields], clip.dtype
+        )
+
+
+def _in_view(frames: np.ndarray, track: Track | None) -> list[int]:
+    within = (track.frames[0] <= frames) & (frames <= track.frames[-1]) if track else slice(None)
+    return frames[within].tolist()
+
+
+def _steps(
+    video: VideoInfo, wanted: dict[tuple[int, int], set[Track | None]]
+) -> Iterator[tuple[tuple[tuple[int, int], Track | None], np.ndarray | None]]:
+    """For each pair of frames and each animal: its travel, growth and stir, a second."""
+    reel = reel_of(video)
+    solver = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    solver.setFinestScale(0)
+    images = reel.images(sorted({frame for pair in wanted for frame in pair}))
+    greys = ((frame, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) for frame, image in images)
+    for (first, before), (second, after) in pairwise(greys):
+        seconds = video.times[second] - video.times[first]
+        for track in wanted.get(pair := (first, second), ()):
+            if track:
+                boxes = track.boxes_at(np.array(pair)) * reel.scale
+            else:
+                boxes = np.tile(np.outer([1 - FILLED, 1 + FILLED], reel.size).ravel() / 2, (2, 1))
+            centres, sides = (
+                (boxes[:, :2] + boxes[:, 2:]) / 2,
+                (boxes[:, 2:] - boxes[:, :2]).mean(0),
+            )
+            body = max(sides.max() if track else np.sqrt(sides.prod()), 1)
+            if seconds <= LONGEST_STEP_S:
+                step = _step(solver, (before, after), centres, sides, body)
+            else:
+                step = np.array([*(centres[1] - centres[0]) / body, 0, 0]) if track else None
+            yield (pair, track), None if step is None else step / seconds
+
+
+def _step(
+    solver: cv2.DISOpticalFlow,
+    greys: Sequence[np.ndarray],
+    centres: np.ndarray,
+    sides: np.ndarray,
+    body: float,
+) -> np.ndarray:
+    """In body lengths. Both crops follow the box, which keeps a runner within flow's reach."""
+    pixel = REACH * body / SIDE
+    crops = [_crop(grey, centre, pixel) for grey, centre in zip(greys, centres, strict=True)]
+    flow = solver.calc(*crops, None) * (pixel / body)
+    x, y = _ACROSS * pixel, _DOWN * pixel
+    core = np.hypot(x / sides[0], y / sides[1]) <= max(CORE / 2, pixel / sides.min())
+    height, width = greys[0].shape
+    in_frame = (abs(x + centres[0, 0] - width / 2) < width / 2) & (
+        abs(y + centres[0, 1] - height / 2) < height / 2
+    )
+    ground = in_frame & (np.maximum(abs(x) / sides[0], abs(y) / sides[1]) > CLEAR / 2)
+    # With no ground in sight, the camera is taken to be still.
+    drift = (
+        np.median(flow[ground], 0)
+        if ground.mean() > LEAST_GROUND
+        else (centres[0] - centres[1]) / body
+    )
+    own = flow[core] - (shift := np.median(flow[core], 0))
+    places = np.column_stack([x[core], y[core]]) / body
+    growth = (own * places).sum() / max((places**2).sum(), 1e-9)
+    return np.array([*(shift - drift), growth, np.median(np.hypot(*(flow[core] - drift).T))])
+
+
+def _crop(grey: np.ndarray, centre: np.ndarray, pixel: float) -> np.ndarray:
+    side = max(round(SIDE * pixel), 2)
+    patch = cv2.getRectSubPix(grey, (side, side), centre.tolist())
+    return cv2.resize(
+        patch, (SIDE, SIDE), interpolation=cv2.INTER_AREA if pixel > 1 else cv2.INTER_CUBIC
+    )
+
+
+class TravelStream(Stream):
+    """The animal's speed across and up, in body lengths a second, and how near it is.
+
+    Speed is measured against the animal's surroundings, so the camera may move, and the clip may
+    be cropped to the animal.
+    """
+
+    def __init__(self, encoder: EncoderFactory) -> None:
+        self.channels = len(Travel._fields)
+        super().__init__(encoder)
+
+    def extractor(self) -> WindowExtractor:
+        return Travelling()
