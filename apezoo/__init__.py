@@ -22,8 +22,10 @@ if TYPE_CHECKING:
         QueryInitialiser,
         Stream,
     )
+    from apezoo.jobs.draw_sample import sample
     from apezoo.jobs.evaluate import evaluate
     from apezoo.jobs.predict import predict
+    from apezoo.jobs.summarise import summarise
     from apezoo.labels.annotations import Annotations
     from apezoo.labels.reader import Reader
     from apezoo.registry import Component, hookimpl, register

@@ -14,10 +14,11 @@ from apezoo.console import say
     "--format",
     required=True,
     metavar="NAME",
-    help="boris, megadetector, camtrap-dp, mot, or another of `apezoo list writers`.",
+    help="boris, megadetector, camtrap-dp, elan, mot, or another of `apezoo list writers`.",
 )
 @click.option("--out", type=PATH, help="Where to write it, if not under DIR/exports.")
 @click.option("--package", type=PATH, help="camtrap-dp: the package to add observations to.")
+@click.option("--model-only", is_flag=True, help="Leave out your coding and corrections.")
 @click.option(
     "--set",
     "overrides",
@@ -26,7 +27,12 @@ from apezoo.console import say
     help="An option of the format, as in every=1. May be repeated.",
 )
 def command(
-    folder: Path, format: str, out: Path | None, package: Path | None, overrides: tuple[str, ...]
+    folder: Path,
+    format: str,
+    out: Path | None,
+    package: Path | None,
+    model_only: bool,
+    overrides: tuple[str, ...],
 ) -> None:
     """Write the results of `apezoo predict` for another tool, and print where they are.
 
@@ -36,11 +42,12 @@ def command(
     from apezoo.config.recipe_files import parse_overrides
     from apezoo.errors import ConfigError
     from apezoo.results.export import export
+    from apezoo.results.findings import Results
 
     options = parse_overrides(overrides) | ({"package": package} if package else {})
     for name in options.keys() & {"results", "format", "out"}:
         raise ConfigError(f"'{name}' is no option of a format; leave it out of --set.")
-    done = export(folder, format, out, **options)
+    done = export(Results(folder, model_only=model_only), format, out, **options)
     for note in done.notes:
         say(note)
     click.echo(done.path)

@@ -1,0 +1,1 @@
+"""Figures for a whole study, from one results folder or several."""
