@@ -52,3 +52,10 @@ def test_results_export(results, format):
     path = apezoo.export(results, format).path
     files = [file for file in (path, *path.rglob("*")) if file.is_file()]
     assert any("chimps" in file.name + file.read_text() for file in files)
+
+
+def test_corrections_reach_the_budget(released, results):
+    shutil.copy(released / "corrections.csv", results)
+    apezoo.export(results, "boris")
+    budget = pd.read_csv(results / "budget_by_camera.csv").set_index(["camera", "behaviour"])
+    assert budget.loc["pool/cam 7", "standing"][["observed_s", "seconds"]].tolist() == [75.2, 8]

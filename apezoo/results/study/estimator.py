@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 # A difference counts as an error from this part of a behaviour's usual amount in a clip.
 NOTICEABLE = 0.1
-RARE_BELOW = 5
+RARE_BELOW = 10
 
 
 class Amounts(NamedTuple):
