@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, time
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from apezoo.errors import DataError, some
 from apezoo.results.camera_table import CameraTable, Deployment
@@ -15,6 +15,8 @@ from apezoo.video.clock_text import common_orders
 from apezoo.video.path_matching import PathMatcher, best_claims, path_parts
 
 ONE_SITE = "all cameras"
+
+Value = TypeVar("Value")
 
 
 class Recording(NamedTuple):
@@ -45,12 +47,9 @@ def recordings(
     rows = _rows_by_folder(cameras, table.deployments)
     clocks = defaultdict(list)
     for folder, names in folders.items():
-        clocks[cameras[folder]] += [
-            _likely(stamp, rows[folder])
-            for name in names
-            if (stamp := stamps[name]) and stamp.clock
-        ]
-    orders = cache(lambda camera: common_orders(clocks[camera]))
+        shown = (stamp for name in names if (stamp := stamps[name]) and stamp.clock)
+        clocks[cameras[folder]] += [(stamp, rows[folder]) for stamp in shown]
+    orders = cache(lambda camera: _orders(clocks[camera]))
     given = _given_times(stamps, root, table.times)
     return {
         name: _recording(
@@ -63,6 +62,13 @@ def recordings(
         for folder, names in folders.items()
         for name in names
     }
+
+
+def _orders(clocks: Sequence[tuple[Stamp, Sequence[Deployment]]]) -> set[str]:
+    """How a camera writes its dates. A day past 12 proves it; other dates can only agree."""
+    doubtful = [(stamp, rows) for stamp, rows in clocks if [*stamp.clock] != ["ymd"]]
+    possible = common_orders(stamp.clock for stamp, _ in doubtful)
+    return possible & common_orders(_likely(*clock) for clock in doubtful) or possible
 
 
 def _likely(stamp: Stamp, rows: Sequence[Deployment]) -> set[str]:
@@ -97,7 +103,7 @@ def _recording(
     return Recording(name, site, moment, source if moment else "", hour, rows)
 
 
-def _only(values: set):  # type: ignore[no-untyped-def]
+def _only(values: set[Value]) -> Value | None:
     return next(iter(values)) if len(values) == 1 else None
 
 

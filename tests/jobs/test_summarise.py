@@ -49,7 +49,7 @@ def test_a_sample_corrects_the_budget(made, cli, monkeypatch):
     row = pd.read_csv(results.folder / "summary/budget.csv").iloc[0]
     assert row.model_share == plain.share < row.low < share < row.high
     assert set(pd.read_csv(results.folder / "summary/budget_by_site.csv").unit) == {"cameras"}
-    guessed = results.bouts.set_index("video").behaviour
+    guessed = apezoo.Results(results.folder, model_only=True).bouts.set_index("video").behaviour
     pairs = [(truth[n] == 0, guessed[n] == "sitting") for n in drawn if truth[n] is not None]
     agreement = pd.read_csv(results.folder / "summary/agreement.csv").iloc[0]
     expected = [

@@ -60,6 +60,7 @@ def test_the_latest_decision_wins_at_every_moment(tmp_path_factory, made):
 
 def test_corrections_reach_tables_and_exports_and_the_model_stays(results, cli):
     video = results[PAIR]
+    before = bouts(results)
     fixed = correct(results, [mark(video, "2"), mark(video, "1", 0, 1000, ["Feeding"])])
     assert bouts(fixed) == [
         ["1", 0, 1, "Feeding", "correction"],
@@ -81,7 +82,7 @@ def test_corrections_reach_tables_and_exports_and_the_model_stays(results, cli):
         ("1", "model"),
         ("1", "correction"),
     }
-    assert bouts(apezoo.Results(results.folder, model_only=True)) == bouts(results)
+    assert bouts(apezoo.Results(results.folder, model_only=True)) == before
     (results.folder / "corrections.csv").unlink()
     up_to_date(results.folder)
     assert set(pd.read_csv(results.folder / "bouts.csv").source) == {"model"}
@@ -89,7 +90,9 @@ def test_corrections_reach_tables_and_exports_and_the_model_stays(results, cli):
 
 def test_a_correction_follows_its_box_and_its_footage(results):
     video = results[PAIR]
-    renumbered = mark(video, "7", 1000, 4000, ["tool_use"], box=[22, 0, 32, 16], video="old.mp4")
+    renumbered = mark(video, "7", 1000, 4000, ["tool_use"], box=[22, 0, 32, 16]) | {
+        "video": "old.mp4"
+    }
     other_card = mark(video, "1", footage="f000000000000")
     assert bouts(correct(results, [renumbered, other_card]))[::2] == [
         ["1", 0, 3, "walking", "model"],
