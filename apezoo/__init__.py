@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         QueryInitialiser,
         Stream,
     )
+    from apezoo.jobs.compare import compare
     from apezoo.jobs.draw_sample import sample
     from apezoo.jobs.evaluate import evaluate
     from apezoo.jobs.predict import predict
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from apezoo.tracking.box_files import BoxesReader, TrackSource
     from apezoo.tracking.detector import Detections, Detector
     from apezoo.tracking.namer import Namer
+    from apezoo.training.own_loop import dataset
     from apezoo.training.train import train
     from apezoo.video.tracks import Track
     from apezoo.zoo.build import build
