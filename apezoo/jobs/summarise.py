@@ -23,10 +23,10 @@ NOTES = "summary_notes.txt"
 _SIZE = "clips cameras sampled_clips species source"
 _BUDGET = (
     "behaviour share low high basis unit uncorrected_share model_share seconds observed_s "
-    f"unsure_s more_clips {_SIZE}"
+    f"unsure_s {_SIZE}"
 )
 COLUMNS = {
-    "budget": _BUDGET,
+    "budget": f"{_BUDGET} more_clips",
     "budget_by_site": f"site {_BUDGET}",
     "budget_by_camera": f"site camera {_BUDGET}",
     "budget_by_hour": f"hour {_BUDGET}",

@@ -86,11 +86,11 @@ def corrected(
     more = np.unique(np.geomspace(1, (~known).sum() - count + 1, 150).round().astype(int)) - 1
     standing = (stands_for * (count or 1) / ((count or 1) + more)).clip(1)
     shrunk = (standing - 1) / (stands_for - 1) if stands_for > 1 else 0
-    variances = spread + errors * shrunk + unseen * standing**2
     looked = drawn if stands_for > 1 else drawn | known
     busy = sum(each[looked] for each in (*truth, *model)) > 0
     freedom = (busy.sum() if efforts is None else len(busy)) - 2
-    halves = stdtrit(np.maximum(freedom + more, 1), 0.975) * variances**0.5 / total
+    measured = stdtrit(np.maximum(freedom + more, 1), 0.975) * (spread + errors * shrunk) ** 0.5
+    halves = np.hypot(measured, 2 * standing * unseen**0.5) / total
     margins = dict(zip(more.tolist(), halves.tolist(), strict=True))
     margin, unit = margins[0], "clips"
     if cameras is not None:

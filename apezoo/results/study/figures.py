@@ -89,9 +89,15 @@ def groups(clips: Sequence[Clip], level: str) -> list[Group]:
 
 def budget(group: Group, kinds: Mapping[str, str], precision: float) -> Iterator[Record]:
     unsure = sum(clip.tally.unsure for clip in group.clips)
-    for name in (name for name, kind in kinds.items() if kind != "point"):
-        seconds = group.each(lambda tally, name=name: tally.seconds.get(name, 0))  # type: ignore[misc]
-        estimate = group.estimate(seconds, group.observed, is_share=True)
+    spent = {
+        name: group.each(lambda tally, name=name: tally.seconds.get(name, 0))  # type: ignore[misc]
+        for name, kind in kinds.items()
+        if kind != "point"
+    }
+    estimates = [group.estimate(each, group.observed, is_share=True) for each in spent.values()]
+    if np.allclose(np.sum([*spent.values()], 0), group.observed, atol=0.01):
+        estimates = _adding_up(estimates)
+    for (name, seconds), estimate in zip(spent.items(), estimates, strict=True):
         yield {
             **group.key,
             "behaviour": name,
@@ -102,6 +108,15 @@ def budget(group: Group, kinds: Mapping[str, str], precision: float) -> Iterator
             "more_clips": estimate and estimate.clips_for(precision),
             **group.facts,
         }
+
+
+def _adding_up(estimates: list[Estimate | None]) -> list[Estimate | None]:
+    """Behaviours that divide the time between them are estimated apart, and may miss 100%."""
+    whole = sum(each.value for each in estimates if each) or 1
+    return [
+        each and each._replace(value=min(max(each.value / whole, each.low), each.high))
+        for each in estimates
+    ]
 
 
 def rates(group: Group, kinds: Mapping[str, str], effort: Effort) -> Iterator[Record]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from apezoo import Results, Track, __version__
 from apezoo.plugin_api import NOTHING, Answer, Bout, Lane, ModelDescription, bouts_of, progress
 
-PEOPLE = ("human", "person", "people")
+PEOPLE = ("human", "person")
 
 
 def each_answer(results: Results) -> Iterator[Answer]:

@@ -13,6 +13,7 @@ from apezoo.plugin_api import (
     Export,
     as_text,
     digest,
+    scientific_name,
     some,
 )
 from apezoo_plugins.formats.camtrap.media import MEDIA_COLUMNS, Medium, match_media
@@ -32,10 +33,6 @@ COLUMNS = (
     *("observationType", "count", "behavior", "classificationMethod", "classifiedBy"),
     *("classificationProbability", "observationTags", "observationComments", "scientificName"),
 )
-
-
-def scientific_name(name):
-    return ""
 
 
 Row = dict[str, object]
