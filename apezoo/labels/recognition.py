@@ -49,7 +49,7 @@ def _by_file(source: Source, readers: list[Reader]) -> list[tuple[Reader, Source
         if reader:
             files[reader].append(file.path)
             continue
-        del source.opened[file.table_file.path]
+        source.opened.pop(file.path, None)
         if not any((folder / RUN).is_file() for folder in file.path.parents):
             others.append(name)
     if files and others:

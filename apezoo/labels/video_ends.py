@@ -33,6 +33,14 @@ def is_gap(item: Item) -> bool:
     return item.seconds is not None and item.behaviours in ((), (NONE_OF_THESE,))
 
 
+def is_on_screen(item: Item, info: VideoInfo) -> bool:
+    """False for a gap in a player's time that has no picture, before the first or after the last."""
+    start, end = item.seconds or (0, 0)
+    return (
+        not is_gap(item) or min(end, info.duration) - max(start, info.start) > 1 / info.frame_rate
+    )
+
+
 def past_the_end(items: Iterable[Item], info: VideoInfo) -> list[Problem]:
     """Labels far past the end are of another video, or in another unit, so they are fatal."""
     beyond, overrunning, latest = [], [], 0.0

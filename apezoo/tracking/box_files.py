@@ -8,7 +8,7 @@ from apezoo import registry
 from apezoo.errors import DataError, some
 from apezoo.storage import fingerprint
 from apezoo.video.decoding import VideoInfo
-from apezoo.video.path_matching import PathMatcher, best_claims
+from apezoo.video.path_matching import PathMatcher, best_claims, video_named_by
 from apezoo.video.tracks import Track
 
 
@@ -77,6 +77,8 @@ def read_boxes(path: Path, videos: Mapping[str, Path]) -> dict[str, TrackSource]
         return dict(zip(videos, entries.values(), strict=True))
     matcher = PathMatcher(videos)
     matches = {entry: matcher.match(entry) for entry in entries}
+    for entry in (entry for entry, match in matches.items() if not match.videos):
+        matches[entry] = matcher.match(video_named_by(entry))
     if not (claims := best_claims(matches)):
         raise DataError(
             f"{path} has boxes for {some(entries, 3) or 'no video'}, but the videos are "

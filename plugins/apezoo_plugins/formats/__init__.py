@@ -13,6 +13,10 @@ READERS = [
     ("review", "table.review_table:ReviewTable", "Corrections downloaded from the review page"),
     ("class-folders", "class_folders:ClassFolders", "A folder of videos for each behaviour"),
     ("boris", "boris.boris_reader:Boris", "BORIS projects, and tabular or aggregated exports"),
+    ("elan", "elan.elan_reader:Elan", "ELAN's .eaf files, and its tab-delimited exports"),
+    ("cvat", "cvat.cvat_reader:Cvat", "CVAT's XML for video, with behaviours as attributes"),
+    ("camtrap-dp", "camtrap.camtrap_reader:Camtrap", "The observations in a Camtrap DP package"),
+    ("mmaction", "mmaction_lists:MMActionLists", "MMAction2's lists of videos and class numbers"),
     (
         "panaf20k",
         "panaf.panaf20k:PanAf20K",
@@ -21,6 +25,7 @@ READERS = [
     ("panaf500", "panaf.panaf500:PanAf500", "Boxes and behaviours by frame, in PanAf500's layout"),
 ]
 BOXES = [
+    ("cvat", "cvat.cvat_boxes:CvatBoxes", "CVAT's XML for video, or a folder of such files"),
     (
         "megadetector",
         "megadetector.megadetector_boxes:MegaDetectorBoxes",

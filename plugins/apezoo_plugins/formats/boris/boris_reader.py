@@ -11,7 +11,6 @@ from apezoo.plugin_api import (
     Item,
     Source,
     Video,
-    column_key,
     path_parts,
     read_json,
     some,
@@ -194,8 +193,10 @@ def _is_astray(event: Event, pieces: list[Piece], playlist: Playlist) -> bool:
 def _name_cameras(observations: list[Observation], found: dict[str, Video], source: Source) -> None:
     """An independent variable such as Camera or Site is the group of an observation's videos."""
     chosen = source.columns.get("camera", ())
-    for observation in sorted(observations, key=lambda each: each.name):
-        for path in observation.playlist:
-            name_camera(found[path], observation.variables, chosen)
-    if used := [n for n in chosen if any(column_key(n) in o.variables for o in observations)]:
+    keys = {
+        name_camera(found[path], observation.variables, chosen): None
+        for observation in sorted(observations, key=lambda each: each.name)
+        for path in observation.playlist
+    }
+    if used := [key for key in keys if key]:
         source.taken.setdefault("BORIS's variables", {})["camera"] = used

@@ -25,7 +25,7 @@ def match_media(table: Table, videos: Mapping[str, Path]) -> dict[str, Medium]:
         for row, (path, name, deployment) in enumerate(zip(*columns, strict=True))
     }
     return {
-        video: _medium(table, rows[0])
+        video: medium_of(table, rows[0])
         for video, rows in best_claims(matches).items()
         if len(rows) == len(matches[rows[0]].videos) == 1 and not matches[rows[0]].unconfirmed
     }
@@ -39,7 +39,7 @@ def _written(path: str, name: str) -> str:
     return "/" + tidy_name(path).removeprefix("media/")
 
 
-def _medium(table: Table, row: int) -> Medium:
+def medium_of(table: Table, row: int) -> Medium:
     number, cells = table.rows[row]
     media, deployment, stamp = (cells[table.header.index(name)] for name in MEDIA_COLUMNS[:3])
     try:

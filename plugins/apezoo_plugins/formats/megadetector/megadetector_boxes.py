@@ -1,5 +1,6 @@
 """Boxes from MegaDetector's batch output. People and vehicles are left out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,7 +24,8 @@ from apezoo_plugins.formats.megadetector.megadetector_writer import CATEGORIES
 # What MegaDetector recommends for version 5, and what holds where a file recommends nothing.
 THRESHOLD = 0.2
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError, OverflowError)
-_ALL_FRAMES = "run MegaDetector with --include_all_processed_frames, or use --boxes detect."
+_ALL_FRAMES = "run a MegaDetector from August 2025 or later, or use --boxes detect."
+_FRAME = re.compile(r"(.+)[/\\]frame(\d{1,9})\.(jpe?g|png)", re.IGNORECASE)
 
 
 class MegaDetectorBoxes(BoxesReader):
@@ -46,12 +48,14 @@ class MegaDetectorBoxes(BoxesReader):
             advice = (content.get("info") or {}).get("detector_metadata") or {}
             threshold = float(advice.get("typical_detection_threshold") or THRESHOLD)
             names = {str(k): str(v) for k, v in content.get("detection_categories", {}).items()}
-            entries = [(str(entry["file"]), entry) for entry in content["images"]]
+            entries = _by_video(content["images"])
+            version = str((content.get("info") or {}).get("format_version", ""))
         except _MALFORMED:
             raise DataError(
                 f"{path.name} is not laid out as MegaDetector writes it; make it again."
             ) from None
-        if _keeps_one_frame([entry for name, entry in entries if is_video(Path(name))]):
+        videos = [entry for name, entry in entries if is_video(Path(name))]
+        if re.match(r"1\.[0-4]\b", version) and _keeps_one_frame(videos):
             raise DataError(
                 f"{path.name} keeps one frame of each video, which cannot be tracked; {_ALL_FRAMES}"
             )
@@ -67,15 +71,31 @@ class MegaDetectorBoxes(BoxesReader):
         return self._parsed[path]
 
 
+def _by_video(images: list[dict[str, Any]]) -> list[tuple[str, dict[str, Any]]]:
+    """Frame-level output has an entry for each frame, in a folder named after its video."""
+    entries, videos = [], {}
+    for image in images:
+        if not (frame := _FRAME.fullmatch(str(image["file"]))):
+            entries.append((str(image["file"]), image))
+            continue
+        video = videos.setdefault(frame[1], {"failure": image.get("failure")})
+        if image.get("detections") is not None and not image.get("failure"):
+            video["failure"], number = None, int(frame[2])
+            video.setdefault("frames_processed", []).append(number)
+            video.setdefault("detections", [])
+            video["detections"] += (each | {"frame_number": number} for each in image["detections"])
+    return [*entries, *videos.items()]
+
+
 def _keeps_one_frame(entries: list[dict[str, Any]]) -> bool:
-    """Whether no video has two detections of a category, though many frames were examined."""
+    """Older versions kept one detection of each category, and did not list the frames examined."""
     summarised = False
     for entry in entries:
         try:
             categories = [str(found["category"]) for found in entry.get("detections") or ()]
             if len(set(categories)) < len(categories):
                 return False
-            summarised |= bool(categories) and len(entry.get("frames_processed") or ()) != 1
+            summarised |= bool(categories) and not entry.get("frames_processed")
         except _MALFORMED:
             continue
     return summarised

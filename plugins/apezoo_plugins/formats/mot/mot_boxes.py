@@ -1,7 +1,8 @@
-"""Boxes from MOT text files: frame, id, left, top, width, height, and perhaps a confidence."""
+"""Boxes from MOT text files: frame, id, left, top, width, height, perhaps confidence and class."""
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ NEEDED_COLUMNS = 6
 THRESHOLD = 0.5
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _HEADINGS = (
-    "frame.*",
+    "frame.*|tracknumber",
     ".*id|track.*",
     "(bb|bbox)?(left|x|x1|xmin)",
     "(bb|bbox)?(top|y|y1|ymin)",
@@ -52,10 +53,19 @@ class MotBoxes(BoxesReader):
 class _File(FileBoxes):
     def tracks(self, info: VideoInfo) -> Sequence[Track]:
         rows = _rows(self.path)
+        rows[:, 2:6] *= info.stretch * 2
         if len(rows) and (rows[:, 1] < 0).all():
             return _unlinked(rows).tracks(info)
         rows = rows[rows[:, 1] >= 0]
-        return [_track(own, self.path) for own in _groups(rows, 1)]
+        places, classed = (len(np.unique(rows[:, at], axis=0)) for at in ([0, 1], [0, 1, 7]))
+        if places == classed:
+            return [_track(own, self.path) for own in _groups(rows, 1)]
+        # Some trackers number each class's tracks afresh.
+        return [
+            replace(track, id=f"{kind[0, 7]:g}-{track.id}", category=f"class {kind[0, 7]:g}")
+            for kind in _groups(rows, 7)
+            for track in (_track(own, self.path) for own in _groups(kind, 1))
+        ]
 
 
 def _files(folder: Path) -> dict[str, Path]:
@@ -81,15 +91,19 @@ def _table(path: Path) -> Table | None:
 
 
 def _rows(path: Path) -> np.ndarray:
-    """Frame from 0, id, left, top, right, bottom and confidence, in order of frame."""
+    """Frame from 0, id, left, top, right, bottom, confidence and class, in order of frame."""
     if _is_blank(path):
-        return np.zeros((0, 7))
+        return np.zeros((0, 8))
     if (table := _table(path)) is None:
         raise DataError(f"{path.name} has no rows of frame, id, left, top, width and height.")
     _check_preamble(table)
     values = []
     for number, cells in table.rows:
-        cells = [*cells[:NEEDED_COLUMNS], "".join(cells[6:7]) or "1"]
+        if cells[0].startswith("#"):
+            continue
+        # The eighth column is a place in the world in MOT15, and a class in later versions.
+        kind = "".join(cells[7:8]).removesuffix(".0")
+        cells = [*cells[:6], "".join(cells[6:7]) or "1", kind if kind.isdecimal() else "-1"]
         if wrong := [cell for cell in cells if not _NUMBER.fullmatch(cell)]:
             raise table.fault(number, f"'{wrong[0][:40]}' is not a number; mend it.")
         row = [float(cell.replace(",", ".")) for cell in cells]
@@ -112,10 +126,12 @@ def _rows(path: Path) -> np.ndarray:
 def _check_preamble(table: Table) -> None:
     """What stands above the first good row may be a title, but no bad row or other layout."""
     for number, cells in enumerate(table.preamble, 1):
-        if sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 2:
+        comment = "".join(cells).startswith("#")
+        if not comment and sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > 2:
             raise table.fault(number, "six numbers are needed; mend it.")
         keys = [column_key(cell) for cell in cells if cell]
-        if len(keys) >= NEEDED_COLUMNS and not all(map(re.fullmatch, _HEADINGS, keys)):
+        heads = not comment or {"x2", "xmax", "right", "xc", "cx"} & set(keys)
+        if heads and len(keys) >= NEEDED_COLUMNS and not all(map(re.fullmatch, _HEADINGS, keys)):
             raise table.fault(
                 number, "MOT's columns are frame, id, left, top, width, height; use that order."
             )

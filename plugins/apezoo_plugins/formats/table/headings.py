@@ -123,15 +123,15 @@ def unit_of(heading: str) -> str | None:
     return "frames" if key.startswith("frame") else None
 
 
-def name_camera(video: Video, values: Mapping[str, str], chosen: Sequence[str] = ()) -> None:
-    """Give a video its camera from values by column key, such as BORIS's variables."""
+def name_camera(video: Video, values: Mapping[str, str], chosen: Sequence[str] = ()) -> str | None:
+    """Give a video its camera from values by column key, and return the key that was taken."""
     patterns = (*(re.escape(column_key(heading)) for heading in chosen), *CAMERAS)
-    names = [
-        label_key(value)
+    names = {
+        key: label_key(value)
         for pattern in patterns
         for key, value in values.items()
         if re.fullmatch(pattern, key) and not is_blank(value.strip())
-    ]
-    if names:
-        video.group = video.group or names[0]
-        video.aliases |= {*names} - {video.group}
+    }
+    video.group = video.group or next(iter(names.values()), None)
+    video.aliases |= {name for name in names.values() if name != video.group}
+    return next(iter(names), None)

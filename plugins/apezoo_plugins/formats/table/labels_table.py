@@ -118,9 +118,9 @@ def _of_one_video(path: Path, source: Source) -> list[Table]:
 def _keep_reviewed(table: Table, path: Path, source: Source) -> bool:
     """Drop the rows that are apezoo's own predictions. False if the table is not to be read."""
     keys = set(table.keys)
-    if {"bouts", "observeds"} <= keys or {"share", "observeds"} <= keys:
+    if "observeds" in keys:
         if path == source.path:
-            raise DataError(f"{table.name} is a time budget, and holds no labels; give the labels.")
+            raise DataError(f"{table.name} sums up results, and holds no labels; give the labels.")
         return False
     ours = {"video", "starts", "behaviour", "score"} <= keys and bool({"track", "source"} & keys)
     sources = [cell.lower() for cell in table.cells(table.column("source"))]

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from apezoo.plugin_api import DataError, Source, Table, is_blank, lone_number, some, tidy_name
+from apezoo.plugin_api import DataError, Source, Table, is_blank, lone_number, tidy_name
 from apezoo_plugins.formats.table.behaviour_cells import HARMLESS, are_flags
 from apezoo_plugins.formats.table.headings import BOX, GROUP, Roles
 
@@ -43,9 +43,10 @@ def refuse_unread(table: Table, roles: Roles, videos: list[str], source: Source)
 
 def _refusal(table: Table, places: list[int], what: str, cure: str) -> DataError:
     names = " and ".join(f"'{table.header[at]}'" for at in places[:3])
+    seem = f"columns {names} that look" if places[1:] else f"a column {names} that looks"
+    ignoring = " ".join(f'--column "ignore={table.header[at]}"' for at in places[:3])
     return DataError(
-        f"{table.name} has a column {names} that looks like {what}, but is not read; {cure}, or "
-        f'else --column "ignore={some(table.header[at] for at in places[:1])}".'
+        f"{table.name} has {seem} like {what}, under no known heading; {cure}, or else {ignoring}."
     )
 
 

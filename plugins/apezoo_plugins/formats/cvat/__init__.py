@@ -1,0 +1,1 @@
+"""CVAT for video: tracks of boxes, with their attributes."""
