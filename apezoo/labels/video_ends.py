@@ -34,7 +34,7 @@ def is_gap(item: Item) -> bool:
 
 
 def is_on_screen(item: Item, info: VideoInfo) -> bool:
-    """False for a gap in a player's time that has no picture, before the first or after the last."""
+    """False for a gap that lies before the first picture or after the last."""
     start, end = item.seconds or (0, 0)
     return (
         not is_gap(item) or min(end, info.duration) - max(start, info.start) > 1 / info.frame_rate

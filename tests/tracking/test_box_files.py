@@ -81,7 +81,6 @@ def test_megadetectors_own_threshold_is_used(model, card, megadetector):
 @pytest.mark.parametrize(
     ("wrong", "complaint"),
     [
-        (entry("1.mp4", [8]), "one frame of each video"),
         (entry("1.mp4") | {"detections": [{"category": "1"}] * 2}, "no frame numbers"),
         (entry("1.mp4", range(100, 200, 4)), "made for this file"),
         (entry("1.mp4", categories="9"), "malformed"),

@@ -214,3 +214,29 @@ def test_real_exports_give_the_expected_counts(cli, test_data):
 )
 def test_the_examples_that_come_with_boris(test_data, name, counts):
     assert read_annotations(test_data / "boris" / name).counts() == counts
+
+
+def test_a_point_just_past_the_end_is_kept(read):
+    assert rows_of(read([(110.003, "", "Hoot")])) == [(SECOND, ("Hoot",), (6, 6))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Player #1,D:/old/day one.mp4\nTime,Media file path,Total length,Behavior,Status\n"
+        "1,Z:/day two.mp4,6,Hoot,POINT",
+        "Source,Media duration (s),Behavior,Behavior type,Time,Media file name\n"
+        "player #1:D:/old/day one.mp4,6,Hoot,POINT,1,Z:/day two.mp4",
+    ],
+)
+def test_a_rows_own_video_wins_over_the_header(tmp_path, videos, text):
+    annotations = read_annotations(write(tmp_path / "e.csv", text), videos=videos)
+    assert [video.path.name for video in annotations.videos.values()] == ["day two.mp4"]
+    assert not messages(annotations, fatal=True)
+
+
+def test_an_export_with_no_media_takes_its_videos_from_a_named_column(tmp_path, videos):
+    text = "Observation id,Behavior,Behavior type,Start (s),Stop (s)\nday one,Feed,STATE,0,3.5"
+    export = write(tmp_path / "e.csv", text)
+    annotations = read_annotations(export, videos=videos, columns="video=Observation id")
+    assert rows_of(annotations) == [("day one", ("Feed",), (0, 3.5))]
