@@ -16,6 +16,7 @@ from apezoo.jobs.generated import generate_panaf
 from apezoo.registry import discovery
 from apezoo_plugins.detectors.mmdetection import MMDetection
 from apezoo_plugins.formats.camtrap.camtrap_writer import COLUMNS
+from support.label_formats import cvat_box, sample_of, write_cvat
 from support.labels import observation, write, write_project
 from support.published import TINY, VIT, save_bert, save_xclip
 from support.results import survey
@@ -102,8 +103,9 @@ def test_a_built_in_reader_passes(key, footage, tmp_path):
         "review": lambda: table(f"video,behaviour,videos_folder\n{video.name},a,{video.parent}"),
         "table": lambda: table(f"video,behaviour\n{video},resting"),
     }
-    reading = {"ethogram": "panaf20k"} if name == "panaf20k" else {}
-    testing.check_reader(name, samples[name](), **reading)
+    sample = samples.get(name, partial(sample_of, name, tmp_path / "other", video))()
+    reading = {"ethogram": "panaf20k"} if name in ("panaf20k", "mmaction") else {}
+    testing.check_reader(name, sample, **reading)
 
 
 @pytest.fixture(scope="module")
@@ -126,8 +128,8 @@ def test_a_built_in_writer_passes(key, results, tmp_path):
 @pytest.mark.parametrize("key", built_in("boxes"))
 def test_a_built_in_boxes_reader_passes(key, footage, results, tmp_path):
     name = key.partition("/")[2]
-    sample = footage if name == "panaf" else apezoo.export(results, name, tmp_path / "out").path
-    testing.check_boxes(name, sample)
+    made = {"panaf": footage, "cvat": write_cvat(tmp_path / "a.xml", [cvat_box(0)])}
+    testing.check_boxes(name, made.get(name) or apezoo.export(results, name, tmp_path / "out").path)
 
 
 @pytest.mark.hub

@@ -14,7 +14,7 @@ from apezoo.console import progress
 from apezoo.errors import DataError, VideoError
 from apezoo.ethogram import NONE_OF_THESE
 from apezoo.labels.annotations import Annotations, Item, Split, Video
-from apezoo.labels.video_ends import is_gap, past_the_end
+from apezoo.labels.video_ends import is_on_screen, past_the_end
 from apezoo.samples import array_cache
 from apezoo.storage import digest, fingerprint
 from apezoo.video.box_fit import tracks_within
@@ -128,7 +128,7 @@ def plan_video(
     tracks_within(info, list(video.tracks.values()))
     footage = Footage(video, info, [], [], sampling.frame_rate)
     for item in sorted(items, key=lambda i: (i.track or "", i.frames or i.seconds or ())):
-        if is_gap(item) and item.seconds and item.seconds[0] >= info.duration:
+        if not is_on_screen(item, info):
             continue
         seconds, cover = _stretch(item, info), sampling.cover and is_whole(item)
         track = video.tracks[item.track] if item.track is not None else None
