@@ -28,7 +28,7 @@ _REDUCED = {
 }
 RUNS = {
     "quick": ("quick", {}),
-    "quick-without-posture": ("quick", {"streams.posture": None}),
+    "quick-motion": ("quick", {"streams": {"posture": None, "looks": None}}),
     "dinov2-probe": ("dinov2-probe", _REDUCED | {"sampling.size": 112}),
     "vjepa2-probe": ("vjepa2-probe", _REDUCED | {"sampling.size": 96, "streams.rgb.pool": None}),
 }
@@ -59,7 +59,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         day = footage(Path(scratch, "day"), 2 * arguments.seed, DAY_CLIPS, night=False)
         night = footage(Path(scratch, "night"), 2 * arguments.seed + 1, NIGHT_CLIPS, night=True)
-        print("recipe | window | same scenes | new scenes at night | kept | CPU s")
+        print("recipe | window | same scenes | new scenes at night | kept | CPU s | input | chosen")
         for name in arguments.runs:
             recipe, overrides = RUNS[name]
             if arguments.full_size and recipe != "quick":
@@ -71,7 +71,8 @@ def main() -> None:
             kept[name] = new / same
             print(
                 f"{name} | {model.metrics['sampling']} | {same:.1%} | {new:.1%} | "
-                f"{kept[name]:.0%} | {time.process_time() - began:.0f}",
+                f"{kept[name]:.0%} | {time.process_time() - began:.0f} | {model.manifest.input} | "
+                f"{model.manifest.provenance.chosen}",
                 flush=True,
             )
     if kept.get("quick", 1) < TARGET:
