@@ -6,6 +6,7 @@ import click
 
 from apezoo.cli import shared_options as shared
 from apezoo.cli.detector_options import detector_from, detector_options, scheduler_option
+from apezoo.cli.own_file_options import cameras_option
 
 FAILURES_SHOWN = 10
 
@@ -37,6 +38,7 @@ FAILURES_SHOWN = 10
     metavar="FILE|NAME",
     help="A MegaDetector, SpeciesNet or zamba file of species, or one of `apezoo list namers`.",
 )
+@cameras_option
 @click.option("--overlay", is_flag=True, help="Also write video with boxes and labels drawn on.")
 @shared.ethogram_option
 @shared.device_option

@@ -8,7 +8,7 @@ from apezoo.results.findings import Results
 from apezoo.results.own_files import Paths, up_to_date
 from apezoo.results.random_sample import draw, sample_queue
 
-LIST = "sample.csv"
+LIST = "random_sample.csv"
 
 
 def sample(

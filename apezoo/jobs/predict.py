@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from apezoo.errors import ConfigError, some
 from apezoo.extraction import Compute
 from apezoo.results import store
+from apezoo.results.camera_table import read_camera_table, table_files
 from apezoo.results.findings import Results
+from apezoo.results.own_files import Paths, as_paths, up_to_date
 from apezoo.results.store_layout import Run
 from apezoo.results.video_result import VideoResult
 from apezoo.storage import digest
@@ -38,13 +40,14 @@ def predict(
     species: str | Sequence[str] | None = None,
     species_list: str | Path | None = None,
     namer: NamerSource = None,
+    cameras: Paths = None,
     scheduler: Any = None,
     **loading: Any,
 ) -> Results:
     """Who did what, and when, in videos or folders of them. A rerun skips finished videos.
 
-    `scheduler` is a Dask scheduler's address, or a cluster object. The other keywords are as in
-    `Model.predict`, or go to `load`.
+    `cameras` is a table of their sites and dates, and `scheduler` a Dask scheduler's address or a
+    cluster object. The other keywords are as in `Model.predict`, or go to `load`.
     """
     if not isinstance(boxes, str | Path | None):
         raise ConfigError("Tracks belong to one video; give them to `Model.predict`.")
@@ -53,6 +56,8 @@ def predict(
     videos = find_videos([paths] if isinstance(paths, str | Path) else list(paths))
     out = Path(out).expanduser()
     store.check_folder(out)
+    # A fault in the table should not wait for the end of the run.
+    read_camera_table(table_files(as_paths(cameras)))
     choice = choose_boxes(boxes, detector, videos.named())
     naming = choose_species(species, species_list, namer, videos.named())
     with ExitStack() as stack:
@@ -63,7 +68,9 @@ def predict(
             cluster = stack.enter_context(connected(scheduler))
         loaded, compute = _loaded(model, loading, cluster)
         choice = choice.suiting(loaded.manifest.input)
-        return _run(loaded, loaded.pipeline(choice, naming), compute, videos, choice, out, cluster)
+        pipeline = loaded.pipeline(choice, naming)
+        results = _run(loaded, pipeline, compute, videos, choice, out, cluster)
+    return up_to_date(results, cameras) if cameras else results
 
 
 def _loaded(

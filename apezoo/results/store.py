@@ -167,6 +167,11 @@ class Store:
     def _refuse_other_settings(self, earlier: Run, run: Run) -> None:
         for key in (*run.settings, *earlier.settings):
             if (before := earlier.settings.get(key)) != run.settings.get(key):
+                if not earlier.root_from_here and key not in ("precision", "boxes"):
+                    raise OutputError(
+                        f"{self.folder} holds results that an earlier apezoo made in another way; "
+                        "choose another --out, and copy any corrections there, or summarise both."
+                    )
                 other = _OTHER.get(key, "another version of apezoo").format(before)
                 raise OutputError(
                     f"{self.folder} holds results made with {other}, which must not be mixed with "

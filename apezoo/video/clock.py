@@ -11,6 +11,7 @@ import numpy as np
 from apezoo.errors import VideoError
 from apezoo.video.clock_text import FIRST_YEAR, Shown, clock_in
 from apezoo.video.decoding import Decoder, VideoInfo, tags_of
+from apezoo.video.reel import reel_of
 
 # Seconds at which the clock is read, until two readings agree.
 MOMENTS = (0, 2, 4, 7)
@@ -63,7 +64,8 @@ def _tagged_time(tags: Mapping[str, str]) -> str:
 def _readings(info: VideoInfo) -> Iterator[tuple[float, Shown]]:
     """Later frames are decoded only if the first shows something like a clock."""
     frames = np.unique(info.frames_at(np.array(MOMENTS))).tolist()
-    decoder = Decoder(info)
+    # The reel may have these frames already, but it shrinks a large picture's letters.
+    decoder = reel if (reel := reel_of(info)).scale == 1 else Decoder(info)
     with closing(decoder.images(frames)) as images:  # type: ignore[type-var]
         found = _find_clock(next(images)[1])
         if found is None:
