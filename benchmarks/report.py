@@ -1,19 +1,24 @@
 """What the review page costs with many clips. It needs chromium and chromedriver on PATH.
 
-    python benchmarks/report.py VIDEO [CLIPS]
+    python benchmarks/report.py VIDEO [--clips N] [--folder DIR] [--offline]
 
-The results are made up, and VIDEO stands in for every clip's footage.
+The results are made up, and VIDEO stands in for every clip's footage. A kept DIR is used again.
 """
 
+import argparse
+import os
 import resource
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 import numpy as np
+import psutil
 
 import apezoo
 from apezoo.labels.ethogram_files import load_ethogram
@@ -22,8 +27,9 @@ from apezoo.results.video_result import Origin, VideoResult
 from apezoo.video.decoding import probe
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.browser import Browser
+from support.browser import VIDEO, Browser
 from support.results import describe, scored, store, walker
+from support.review_pages import command
 
 KINDS, CAMERAS, WIDTH, WINDOWS = 100, 100, 384, 10
 CHANGE = (
@@ -31,7 +37,6 @@ CHANGE = (
 )
 KEY = "document.body.dispatchEvent(new KeyboardEvent('keydown', {{key: '{}', bubbles: true}}))"
 ACTIONS = {
-    "next clip": KEY.format("j"),
     "confirm a bout": KEY.format("Enter"),
     "rank by doubt": CHANGE.format("order", "doubt", "change"),
     "more like this": KEY.format("m"),
@@ -67,46 +72,92 @@ def made_up(
         yield replace(kind, name=name, origin=Origin(content=name), arrays=arrays)
 
 
-def browse(page: Path) -> None:
-    browser = Browser(page.parent)
-    try:
-        browser.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+@contextmanager
+def timed(title: str, browser: Browser, server: int | None, since_start: bool = False) -> Iterator:
+    """Wall time, and the CPU time of the server and of the page's main thread."""
 
-        def metric(name: str) -> float:
-            metrics = browser.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-            return next(each["value"] for each in metrics if each["name"] == name)
+    def now() -> np.ndarray:
+        metrics = browser.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        page = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+        served = sum(psutil.Process(server).cpu_times()[:2]) if server else 0
+        return np.array([time.time(), served, page])
 
-        ready = int(browser.open(page).value("document.body.dataset.ready"))
-        print(f"load: {metric('TaskDuration'):.2f} s of the main thread, {ready / 1000:.2f} s wall")
-        print(f"script memory: {metric('JSHeapUsedSize') / 1e6:.0f} MB")
-        painted = "; requestAnimationFrame(() => setTimeout(arguments[0]))"
-        browser.driver.execute_async_script(painted)
-        for title, action in ACTIONS.items():
-            before = metric("TaskDuration")
-            browser.driver.execute_async_script(action + painted)
-            print(f"{title}: {1000 * (metric('TaskDuration') - before):.0f} ms of the main thread")
-        assert browser.texts("#order", "value") == ["similar"]
-        assert not (errors := browser.errors()), errors
-    finally:
-        browser.driver.quit()
+    before = [psutil.Process(server).create_time(), 0, 0] if since_start else now()
+    yield
+    print("{}: {:.2f} s wall; CPU {:.2f} s server, {:.2f} s page".format(title, *now() - before))
 
 
-def main(footage: str, clips: str = "20000") -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        root, out = Path(scratch, "videos"), Path(scratch, "out")
-        model = describe(load_ethogram("panaf500").labels)
-        results = store(out, root, model, made_up(root, Path(footage).resolve(), model, int(clips)))
-        for title in "first build", "rebuild":
-            began = time.process_time()
-            page = apezoo.report(out)
-            print(f"{title}: {time.process_time() - began:.1f} CPU s")
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-        print(f"page: {page.stat().st_size / 1e6:.1f} MB, built within {peak:.0f} MB of memory")
+def work(browser: Browser, server: int | None = None) -> None:
+    for title, action in ACTIONS.items():
+        with timed(title, browser, server):
+            browser.value(action)
+            browser.settle()
+    assert browser.texts("#order", "value") == ["similar"]
+    assert not (errors := browser.errors()), errors
+
+
+def step_through(browser: Browser, clips: int = 7) -> None:
+    """From the key until the next clip's picture moves, after three seconds of watching each."""
+    script = f"""const [done, began] = [arguments[0], performance.now()];
+    {VIDEO}.addEventListener('playing', () => done(performance.now() - began), {{once: true}});"""
+    browser.press(" ")
+    waits = []
+    for _ in range(clips):
+        time.sleep(3)
+        waits.append(browser.driver.execute_async_script(script + KEY.format("j")) / 1000)
+    browser.press(" ")
+    print(f"next clip plays: {median(waits):.2f} s wall, at worst {max(waits):.2f} s")
+
+
+def served(browser: Browser, out: Path) -> None:
+    for sitting in "first", "later":
+        with command(out) as (server, address):
+            with timed(f"{sitting} sitting, open", browser, server.pid, since_start=True):
+                browser.open(address)
+            print(" ", browser.text("#summary"))
+            with timed("  then all clips", browser, server.pid):
+                while not browser.text("#loading", "hidden"):
+                    time.sleep(1)
+            if sitting == "later":
+                step_through(browser.settle())
+                work(browser, server.pid)
+                print(f"server: {psutil.Process(server.pid).memory_info().rss / 1e6:.0f} MB")
+            browser.forget()
+
+
+def offline(browser: Browser, out: Path) -> None:
+    for title in "first build", "rebuild":
         began = time.process_time()
-        apezoo.similar(out, next(video.name for video in results if video.status == "ok"))
-        print(f"similar: {time.process_time() - began:.1f} CPU s")
-        browse(page)
+        page = apezoo.report(out)
+        print(f"{title}: {time.process_time() - began:.1f} CPU s")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    print(f"page: {page.stat().st_size / 1e6:.1f} MB, built within {peak:.0f} MB of memory")
+    with timed("open", browser, None):
+        browser.open(page)
+    work(browser)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("video", type=Path)
+    parser.add_argument("--clips", type=int, default=20_000)
+    parser.add_argument("--folder", type=Path)
+    parser.add_argument("--offline", action="store_true")
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["APEZOO_CACHE"] = scratch
+        root, out = (Path(asked.folder or scratch, name) for name in ("videos", "out"))
+        if not out.exists():
+            model = describe(load_ethogram("panaf500").labels)
+            # As after `predict`, the folder has its list of videos.
+            len(store(out, root, model, made_up(root, asked.video.resolve(), model, asked.clips)))
+        browser = Browser(scratch)
+        try:
+            browser.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+            (offline if asked.offline else served)(browser, out)
+        finally:
+            browser.driver.quit()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
