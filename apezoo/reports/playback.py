@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
 from threading import Lock
 
 import av
@@ -32,7 +31,7 @@ class Playback:
             max(2 * round(info.height * scale / 2), 2),
         )
         self._lock = Lock()
-        self._kept = lru_cache(PARTS_KEPT)(self._encode)
+        self._kept: dict[int, bytes] = {}
         self._images: Iterator[tuple[int, np.ndarray]] | None = None
         self._latest = -1, np.zeros(0)
 
@@ -41,7 +40,11 @@ class Playback:
         if not 0 <= second < self.info.duration + 1:
             raise VideoError(f"{self.info.path.name} ends before {second} s.")
         with self._lock:
-            return self._kept(second)
+            if second not in self._kept:
+                self._kept = dict(
+                    [*self._kept.items(), (second, self._encode(second))][-PARTS_KEPT:]
+                )
+            return self._kept[second]
 
     def _encode(self, second: int) -> bytes:
         ticks = np.rint((self.info.times - second) * TICKS).astype(int)
@@ -78,7 +81,9 @@ class Playback:
         """Decoding goes on from the last part where it can."""
         images, self._images = self._images, None
         if images is None or not 0 <= number - self._latest[0] <= 1:
-            images = Decoder(self.info, self.size).images(range(number, self.info.frames))
+            images = Decoder(self.info, self.size, leap=True).images(
+                range(number, self.info.frames)
+            )
             self._latest = next(images)
         elif number > self._latest[0]:
             self._latest = next(images)

@@ -95,7 +95,7 @@ def still_files(
     if missing := sorted(frame for frame, file in files.items() if not file.is_file()):
         scale = min(side / max(video.width, video.height), 1)
         size = max(round(video.width * scale), 1), max(round(video.height * scale), 1)
-        for frame, pixels in Decoder(probe_unchanged(video), size).images(missing):
+        for frame, pixels in Decoder(probe_unchanged(video), size, leap=True).images(missing):
             with atomic_path(files[frame]) as scratch:
                 Image.fromarray(pixels).save(scratch, "webp", quality=QUALITY, method=2)
     return {round(times[frame]): file for frame, file in files.items()}

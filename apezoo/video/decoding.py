@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -220,8 +221,13 @@ def _flush(stream: Any) -> list[av.VideoFrame]:
 class Decoder:
     """One pass through a video. Afterwards, `lost` holds the wanted frames that were missing."""
 
-    def __init__(self, info: VideoInfo, size: tuple[int, int] | None = None) -> None:
+    def __init__(
+        self, info: VideoInfo, size: tuple[int, int] | None = None, *, leap: bool = False
+    ) -> None:
         self.info = info
+        # Start at a key frame even where there is no index. In a damaged AVI that can miscount
+        # frames, so it is for watching and not for scoring.
+        self.leap = leap
         self.size = size or (info.width, info.height)
         self.lost: list[int] = []
 
@@ -237,6 +243,8 @@ class Decoder:
                 if seekable and index - position > SEEK_ACROSS:
                     container.seek(int(self.info.stamps[index]), stream=stream)
                     pictures = deinterlaced(self._pictures(container, stream))
+                elif self.leap and picture is None:
+                    pictures = deinterlaced(self._pictures(container, stream, index))
                 while position < index and (decoded := next(pictures, None)):
                     position, picture = decoded
                 if picture is None:
@@ -245,10 +253,12 @@ class Decoder:
                     self.lost.append(index)
                 yield index, self._upright(reformatter, picture)
 
-    def _pictures(self, container: Any, stream: Any) -> Iterator[tuple[int, av.VideoFrame]]:
+    def _pictures(
+        self, container: Any, stream: Any, first: int = 0
+    ) -> Iterator[tuple[int, av.VideoFrame]]:
         stamps, by_stamp = self.info.stamps, has_true_stamps(container)
         position = -1
-        for picture in _decoded(container, stream):
+        for picture in _decoded(container, stream, first):
             if picture is not None and by_stamp and picture.pts is not None:
                 position = max(position + 1, int(np.searchsorted(stamps, picture.pts)))
             elif picture is not None or not by_stamp:
@@ -263,10 +273,16 @@ class Decoder:
         return np.ascontiguousarray(np.rot90(image.to_ndarray(), turns))
 
 
-def _decoded(container: Any, stream: Any) -> Iterator[av.VideoFrame | None]:
-    """Every picture in order, with None for a packet that fails."""
+def _decoded(container: Any, stream: Any, first: int = 0) -> Iterator[av.VideoFrame | None]:
+    """Every picture in order, with None for a packet that fails or that `first` does not need."""
     try:
-        for packet in packets(container, stream):
+        rest, needed = packets(container, stream), list[Any]()
+        for packet in islice(rest, first):
+            if packet.is_keyframe:
+                yield from [None] * len(needed)
+                needed = []
+            needed.append(packet)
+        for packet in chain(needed, rest):
             if not packet.is_corrupt:
                 pictures = _decode(packet)
                 yield from [None] if pictures is None else pictures
