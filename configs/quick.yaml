@@ -1,9 +1,9 @@
 summary: For a CPU and a few hundred labelled clips; it weighs looks against motion across scenes
 streams:
   motion: {type: motion, either_way: true, encoder: motion-histograms, frozen: true, size: 64}
-  posture: {type: looks, middle: 0.5, encoder: dinov2, frozen: true}
-  looks: {type: looks, encoder: siglip, frozen: true}
-weights: {posture: facebook/dinov2-small, looks: google/siglip2-base-patch16-224}
+  posture: {type: stills, middle: 0.5, encoder: dinov2, frozen: true}
+  looks: {type: appearance, encoder: unchanged, frozen: true}
+weights: {posture: facebook/dinov2-small}
 fusion: standardised
 head: linear
 sampling: {frames: 16, frame_rate: 12, max_windows: 4, cover: true, focus: motion, size: 224}

@@ -26,6 +26,21 @@ def private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def unnamed_training_tracks():
+    """Naming them would download and run SigLIP in every run on boxes."""
+    from apezoo.tracking.species_choice import SpeciesChoice
+
+    real = SpeciesChoice.families_of
+
+    def families_of(self, *arguments):
+        return [] if type(self.namer).__module__.endswith("pictured") else real(self, *arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SpeciesChoice, "families_of", families_of)
+        yield
+
+
 @pytest.fixture(scope="session")
 def test_data():
     folder = os.environ.get("APEZOO_TEST_DATA")

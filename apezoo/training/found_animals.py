@@ -1,6 +1,7 @@
 """Finding each animal in footage whose labels have no boxes."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,17 +14,17 @@ from apezoo.console import progress, say
 from apezoo.errors import WeightsError
 from apezoo.extraction import Compute
 from apezoo.labels.annotations import Split
-from apezoo.samples.labelled_windows import Footage, hop_of, is_act, plan_video
+from apezoo.samples.labelled_windows import Footage, hop_of, is_act, on_animals, plan_video
 from apezoo.samples.preparation import Footages
 from apezoo.storage import cache_dir, digest, write_text
 from apezoo.tracking.detected_boxes import DetectedBoxes, Detecting, DetectorSource
+from apezoo.tracking.species_choice import ANY, choose_species
 from apezoo.video.box_fit import tracks_within
 from apezoo.video.glimpses import glimpse
 from apezoo.video.tracks import Naming, Track
 
-# Raise it when the search or the linking changes.
-VERSION = 1
 SAMPLE = 15
+NAMED_TRACKS = 10
 MOST_MISSED = 1 / 3
 # A fixed camera's frames are alike by 0.55 or more, even with an animal close to the lens.
 STEADY = 0.5
@@ -40,7 +41,7 @@ class Finder:
     @classmethod
     def of(cls, detector: DetectorSource, sampling: Sampling, compute: Compute) -> "Finder":
         detecting = Detecting.of(detector)
-        key = VERSION, detecting.settings(), compute.precision
+        key = detecting.settings(), compute.precision
         return cls(DetectedBoxes(detecting, compute), sampling, key)
 
     def tracks(self, footage: Footage) -> list[Track]:
@@ -112,6 +113,22 @@ def _hindrance(finder: Finder, footages: Sequence[Footage]) -> str:
         if (missed := missed + _is_missed(finder.followed(footage))) > MOST_MISSED * len(sample):
             return f"The detector found no animal in {missed} of the {tried} videos that it tried"
     return ""
+
+
+def kinds_of_animal(training: Sequence[Footage], compute: Compute) -> list[str]:
+    """What the training tracks show, so that prediction gives behaviours to no other animal."""
+    if not on_animals(training):
+        return []
+    sample = []
+    for footage in sorted(training, key=lambda footage: footage.content):
+        shown = zip(footage.windows, footage.items, strict=True)
+        if tracks := Counter(w.followed for w, item in shown if w.followed and is_act(item)):
+            sample.append((footage.info, tracks.most_common(1)[0][0]))
+    try:
+        return choose_species(ANY).families_of(sample[:NAMED_TRACKS], compute)
+    except WeightsError as error:
+        say(f"The model cannot record which kind of animal it is for: {error}")
+        return []
 
 
 def _is_missed(footage: Footage) -> bool:

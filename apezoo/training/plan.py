@@ -220,7 +220,6 @@ def prepare(plan: Plan, compute: Compute, mapper: Mapper = map) -> Prepared:
     finder = _finder(plan, compute)
     missed = finder.follow(plan.footages) if finder else {}
     provenance = provenance.model_copy(update={"found_animals": finder is not None})
-    # From here, each training window's `followed` is its animal's track, given or found.
     augment = recipe.train.augment
     if recipe.train.optimiser == "ridge":
         augment = Augmentation(mirror=False)

@@ -12,6 +12,7 @@ from apezoo.labels.scenes import survey
 from apezoo.model import processes
 from apezoo.model.compute import choose_compute
 from apezoo.openmmlab import import_mmengine
+from apezoo.training import found_animals
 from apezoo.training.linear_fit import fit_linear
 from apezoo.training.plan import Plan, plan, prepare, recipe_for
 from apezoo.training.released_runs import released_recipe, released_survey
@@ -56,6 +57,11 @@ def _run(planned: Plan, compute: Compute, folder: RunFolder, resume: bool) -> Mo
             return load(folder.model, device=compute.device, precision=compute.precision)
     resuming = resume and folder.checkpoint.exists()
     prepared = prepare(planned, compute)
+    if planned.annotations.source != "generated":
+        made = prepared.provenance
+        kinds = found_animals.kinds_of_animal(planned.footages["train"], compute)
+        kinds += made.parent.animals if made.parent else []
+        prepared.provenance = made.model_copy(update={"animals": sorted({*kinds})})
     processes.wait()
     if processes.rank() == 0 and not resuming:
         folder.begin(planned)

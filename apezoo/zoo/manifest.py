@@ -44,6 +44,8 @@ class Provenance(Strict):
     """What cross-validation chose: the streams' weights and the penalty."""
     found_animals: bool = False
     """Its labels had no boxes, and it learnt from the animals that a detector found."""
+    animals: list[Text] = []
+    """The groups of animal, such as "ape", that its training tracks clearly showed."""
     trained_classifier: bool = True
     class_shares: list[Fraction] = []
     """Each class's share of the training samples."""

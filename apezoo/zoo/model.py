@@ -73,7 +73,7 @@ class Model:
         """Tracks are named if the model is of real animals, or if the user asks for it."""
         made, own = self.manifest.provenance, []
         if made.status != "untrained" and made.data != "generated":
-            own = [*filter(None, [self.ethogram.species])]
+            own = [*made.animals, *filter(None, [self.ethogram.species])]
             # A general detector finds rocks too, whatever the model is of.
             own = own or [ANY] * bool(
                 boxes.detecting and boxes.detecting.build("detectors").general

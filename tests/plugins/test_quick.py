@@ -18,7 +18,7 @@ from apezoo_plugins.encoders.histograms import MotionHistograms
 from apezoo_plugins.fusions.standardised import Standardised
 from apezoo_plugins.streams.motion import BOUND, MotionStream
 from apezoo_plugins.streams.posture import PostureStream
-from apezoo_plugins.streams.still_frames import LooksStream
+from apezoo_plugins.streams.still_frames import StillsStream
 from support.shaky import filmed
 
 CROP = (32, 12, 112, 92)
@@ -89,7 +89,7 @@ def test_looks_are_those_of_the_middle_of_the_middle_frame():
     clip[:, 2, 16:48, 16:48] = 255
     encoder = Brightness()
     encoder.mean, encoder.std = (0, 0, 0), (1, 1, 1)
-    assert LooksStream(lambda _: encoder, middle=0.5)(clip).flatten().tolist() == [1, 0.25]
+    assert StillsStream(lambda _: encoder, middle=0.5)(clip).flatten().tolist() == [1, 0.25]
 
 
 def test_resolution_hardly_matters():
@@ -162,9 +162,9 @@ def test_motion_alone_learns_the_behaviour_and_not_the_scene(tmp_path, no_plots)
 
 
 @pytest.mark.hub
-def test_all_streams_together_learn_the_behaviour_and_not_the_scene(tmp_path, no_plots):
+def test_motion_and_posture_together_learn_the_behaviour_and_not_the_scene(tmp_path, no_plots):
     assert_learns_behaviour_and_not_scene(
-        tmp_path, {"sampling.size": 64, "train.find_animals": "never"}
+        tmp_path, {"streams.looks": None, "sampling.size": 70, "train.find_animals": "never"}
     )
 
 

@@ -58,11 +58,16 @@ def table(tmp_path_factory):
     return folder / "labels.csv"
 
 
-def test_clip_labels_teach_what_each_animal_does(table, tmp_path, capsys):
+def test_clip_labels_teach_what_each_animal_does(table, tmp_path, capsys, monkeypatch):
+    def families_of(_, sample, compute):
+        return ["ape"] if len({info.path for info, _ in sample}) == 10 else []
+
+    monkeypatch.setattr("apezoo.tracking.species_choice.SpeciesChoice.families_of", families_of)
     run = tmp_path / "run"
     model = apezoo.train("quick", table, run, overrides=SMALL)
     assert "scenes chose these weights: motion 100%" in capsys.readouterr().err
     assert (model.manifest.input, model.manifest.provenance.found_animals) == ("crops", True)
+    assert model.manifest.provenance.animals == ["ape"]
     assert "trap" not in (run / "model" / "config.json").read_text()
 
     metrics = model.metrics

@@ -13,7 +13,6 @@ _ENCODERS = {
     ),
     "sequence": ("sequence:Sequence", "Convolutions over time, for keypoints and sound"),
     "dinov2": ("dinov2:DinoV2", "DINOv2, frame by frame"),
-    "siglip": ("siglip_images:SiglipImages", "SigLIP 2's vector for each frame"),
     "vjepa2": ("vjepa2:VJepa2", "V-JEPA 2's video encoder"),
     "mvitv2": ("mvitv2:MViTv2", "MViTv2, a multiscale video transformer"),
     "timesformer": ("timesformer:TimeSformer", "TimeSformer, ChimpVLM's encoder"),
@@ -29,7 +28,6 @@ _LICENCES = {
         ("google/vit-base-patch16-224", "microsoft/resnet-50"), "apache-2.0"
     ),
     "dinov2": {"facebook/dinov2-small": "apache-2.0", "facebook/dinov2-base": "apache-2.0"},
-    "siglip": {"google/siglip2-base-patch16-224": "apache-2.0"},
     "vjepa2": {"facebook/vjepa2-vitl-fpc64-256": "mit"},
     "timesformer": {"facebook/timesformer-base-finetuned-k400": "cc-by-nc-4.0"},
     "xclip": {"microsoft/xclip-base-patch32": "mit"},

@@ -23,8 +23,8 @@ def apezoo_components() -> Iterator[Component]:
     yield Component("streams", "rgb", f"{__name__}.rgb:RgbStream", "The frames as they are")
     yield Component(
         "streams",
-        "looks",
-        f"{__name__}.still_frames:LooksStream",
+        "stills",
+        f"{__name__}.still_frames:StillsStream",
         "One frame of each window, or a few",
     )
     yield Component("streams", "flow", f"{__name__}.flow:FlowStream", "Dual TV-L1 optical flow")

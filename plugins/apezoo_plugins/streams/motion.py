@@ -62,6 +62,8 @@ class MotionStream(Stream):
     of the window and its mirror image, so that left and right are alike.
     """
 
+    compares_frames = True
+
     def __init__(self, encoder: EncoderFactory, *, either_way: bool = False) -> None:
         super().__init__(encoder)
         self.either_way = either_way

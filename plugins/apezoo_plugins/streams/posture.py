@@ -52,6 +52,8 @@ class PostureStream(Stream):
     The encoder sees `frames` grey frames of each window, and the result is one vector.
     """
 
+    compares_frames = True
+
     def __init__(self, encoder: EncoderFactory, *, frames: Count = 2) -> None:
         super().__init__(encoder)
         self.frames = frames

@@ -7,7 +7,7 @@ from apezoo.interfaces import EncoderFactory
 from apezoo_plugins.streams.rgb import RgbStream
 
 
-class LooksStream(RgbStream):
+class StillsStream(RgbStream):
     """An image encoder's view of `frames` evenly spaced frames of each window, as one vector.
 
     Only the `middle` share of the grid's rows and columns counts, which is where a crop has its
