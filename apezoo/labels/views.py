@@ -49,7 +49,7 @@ def same_view(glimpses: Mapping[str, Glimpse]) -> list[list[str]]:
     # The nearest pictures may all be of one afternoon, so what they form is compared in turn.
     while len(views) > 1:
         pictures = [_mean_scene(glimpses, names) for names in views]
-        coarse = [detail(picture, COARSE)[:: 2 * COARSE, :: 2 * COARSE] for picture in pictures]
+        coarse = [detail(each, COARSE)[:: 2 * COARSE, :: 2 * COARSE].copy() for each in pictures]
         joined = DisjointSet(range(len(views)))
         for a, b, _ in _nearest(coarse):
             if not joined.connected(a, b) and (
