@@ -78,7 +78,7 @@ def _add(whole: Annotations, part: Annotations, name: str) -> None:
         spans[item.video][item.track and item.track.rstrip("'")].append(span_of(item))
     covered = {video: {t: joined(s) for t, s in own.items()} for video, own in spans.items()}
     given = {(item.video, item.behaviours, item.seconds, item.frames) for item in whole.items}
-    kept, repeated, overruled = [], [], []
+    kept, repeated, overruled = list[Item](), list[Item](), list[Item]()
     for item in part.items:
         track = item.track and item.track.rstrip("'")
         rivals = covered.get(item.video, {}).items()

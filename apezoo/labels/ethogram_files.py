@@ -106,7 +106,7 @@ def _behaviour(entry: object, where: str) -> Behaviour:
             synonyms += words if isinstance(value, list) else split_list(",".join(words))
         elif "did you mean" in (hint := did_you_mean(field, ("descriptions", "synonyms"))):
             raise DataError(f"In {where}, '{names[0]}' has an unknown key '{key}'; {hint}")
-    kind = details.get("kind", "state") if isinstance(details, dict) else "state"
+    kind: Any = details.get("kind", "state") if isinstance(details, dict) else "state"
     if kind not in ("state", "point", "none"):
         raise DataError(f"In {where}, '{names[0]}' has the kind '{kind}'; write state or point.")
     keyed = {column_key(str(k)): v for k, v in details.items()} if isinstance(details, dict) else {}

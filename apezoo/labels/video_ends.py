@@ -43,7 +43,7 @@ def is_on_screen(item: Item, info: VideoInfo) -> bool:
 
 def past_the_end(items: Iterable[Item], info: VideoInfo) -> list[Problem]:
     """Labels far past the end are of another video, or in another unit, so they are fatal."""
-    beyond, overrunning, latest = [], [], 0.0
+    beyond, overrunning, latest = list[str](), list[str](), 0.0
     for item in items:
         first, last = item.frames or (0, 0)
         start, end = item.seconds or (first / info.frame_rate, (last + 1) / info.frame_rate)

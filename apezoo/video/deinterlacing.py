@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import groupby
 
 import av
+import av.filter
 
 Numbered = tuple[int, av.VideoFrame]
 

@@ -107,7 +107,7 @@ def test_rows_of_starts_and_stops_are_paired(read):
     columns = {"video": "Observation", "start": "When"}
     with pytest.raises(DataError, match="row 3: this state has no end"):
         read(header + "\n".join(rows), columns=columns)
-    rows += ["3,a,Bo,feed,State stop", "3.5,a,Ana,call,State point"]
+    rows += ["3,a,Bo,Feed,State\xa0stop", "3.5,a,Ana,call,State point", ",,,,total"]
     events = read(header + "\n".join(rows), columns=columns).events
     assert [(each.subject, each.seconds) for each in events] == [
         ("Ana", (0.4, 2)),

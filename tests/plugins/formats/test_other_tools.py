@@ -30,6 +30,8 @@ def test_cvat_fills_in_between_key_frames_but_not_outside(tmp_path, tracks):
     [track] = tracks(write_cvat(tmp_path / "a_tracks.xml", boxes))
     assert (track.frames.tolist(), track.category) == ([*range(21), 35], "ape")
     assert track.boxes[10].tolist() == [12, 2, 20, 10]
+    dense = [cvat_box(n).replace("<box", '<box keyframe="0"') for n in (0, 1, 30, 31)]
+    assert tracks(write_cvat(tmp_path / "a.xml", dense))[0].frames.tolist() == [0, 1, 30, 31]
     size = "<original_size><width>64</width><height>32</height></original_size>"
     meta = f"<task><source>a.mp4</source>{size}</task>"
     write_cvat(tmp_path / "tasks" / "7" / "annotations.xml", boxes, meta=meta)

@@ -61,7 +61,7 @@ class _Reading:
     def add_to(self, annotations: Annotations) -> None:
         table, source = self.observations, self.source
         photographed: Counter[str] = Counter()
-        of_media, of_events = [], []
+        of_media, of_events = list[Item](), list[Item]()
         columns = (table.cells(table.column(key)) for key in _KEYS)
         for (row, cells), media, behaviour, method, subject, tags in zip(
             table.rows, *columns, strict=True
@@ -138,10 +138,10 @@ def _videos(package: Package, media: Table, source: Source) -> dict[str, Video]:
     places = {
         own: next(n for n in (*names, own) if n == own or not is_blank(n)) for own, *names in rows
     }
-    keys = ("mediaid", "deploymentid", "filepath", "filename", "filemediatype")
+    facts = ("mediaid", "deploymentid", "filepath", "filename", "filemediatype")
     videos = {}
     for own, deployment, path, name, kind in zip(
-        *(media.cells(media.column(k)) for k in keys), strict=True
+        *(media.cells(media.column(k)) for k in facts), strict=True
     ):
         if kind.startswith("video") or (is_blank(kind) and is_video(Path(name or path))):
             found, top = paths.get(own), source.videos or source.folder

@@ -89,11 +89,14 @@ def _drawn(element: Element) -> Drawn:
     frames, values = sorted(shapes), _attributes(element)
     if frames and not 0 <= frames[0] <= frames[-1] < MAX_FRAMES:
         raise ValueError(f"track {drawn.id} has a frame that no video has")
+    # A track that lists the frames between its key frames is absent wherever it skips some.
+    dense = any(shape.get("keyframe") == "0" for shape in shapes.values())
+    reach = int(np.diff(frames).min(initial=MAX_FRAMES)) if dense else MAX_FRAMES
     for frame, following in zip(frames, [*frames[1:], None], strict=False):
         if (shape := shapes[frame]).get("outside", "0").lower() not in ("1", "true"):
             values = values | _attributes(shape)
             drawn.frames.append(frame)
-            drawn.lasts.append(following - 1 if following else frame)
+            drawn.lasts.append(min(following, frame + reach) - 1 if following else frame)
             drawn.attributes.append(values)
             drawn.boxes += [_box(shape)] if shape.tag == "box" else []
     if drawn.boxes and len(drawn.boxes) < len(drawn.frames):

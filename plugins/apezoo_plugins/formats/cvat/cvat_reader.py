@@ -14,6 +14,7 @@ from apezoo.plugin_api import (
     column_key,
     frame_clock,
     is_blank,
+    label_key,
     probe,
     some,
 )
@@ -78,7 +79,7 @@ def _items(video: Video, drawn: Drawn, chosen: list[str]) -> Iterator[Item]:
         said = ((name, values.get(name, "")) for name in chosen)
         # A ticked box names its own behaviour.
         return tuple(
-            name if value.lower() == "true" else value
+            label_key(name if value.lower() == "true" else value)
             for name, value in said
             if not (is_blank(value) or value.lower() in _UNSET)
         )

@@ -11,7 +11,8 @@ from apezoo_plugins.formats.elan.tiers import Annotation, Tier
 # ELAN's formats of time, as their headings end, with the seconds in one unit.
 _FORMATS = {"msec": 0.001, "hhmmssms": 1, "ssmsec": 1}
 _TIME_KEY = re.compile(r"(begintime|endtime|duration)(msec|hhmmssms|ssmsec|pal\d*|ntsc)")
-_CELLS = {r"\d\d:\d\d:\d\d[.,]\d+": 1, r"\d+[.,]\d+": 1, r"\d+": 0.001}
+_CLOCK = r"\d\d:\d\d:\d\d[.,]\d+"
+_CELLS = {_CLOCK: 1, r"\d+[.,]\d+": 1, r"\d+": 0.001}
 _MEDIA = re.compile(r"#(file:.+?) -- offset: (-?\d+)")
 _VIDEO_KEYS = ("video", "filepath", "file", "filename", "clipname")
 
@@ -44,7 +45,11 @@ def _by_rows(file: TableFile) -> Table | None:
 
     table = file.headerless(is_row)
     titled = table and any(sum(map(bool, c)) > 2 and c[0][:1] != "#" for c in table.preamble)
-    return table if table and table.separator == "\t" and not titled else None
+    if table is None or titled:
+        return None
+    # A spreadsheet may have saved it with other separators, but then only clocks make it sure.
+    clocks = any(re.fullmatch(_CLOCK, cell) for cell in table.rows[0][1])
+    return table if table.separator == "\t" or clocks else None
 
 
 def _time_columns(rows: list[list[str]]) -> tuple[list[int], float]:
@@ -87,6 +92,8 @@ def _spans(table: Table, places: list[int], unit: float) -> list[tuple[float, fl
     for (row, _), start, end, *length in zip(table.rows, *numbers(table, places), strict=True):
         if start is None or end is None:
             raise table.fault(row, "the annotation lacks its begin or end time; export both.")
+        if unit < 1 and (start % 1 or end % 1):
+            raise table.fault(row, "milliseconds are whole numbers; write 1.250 as 1250.")
         if end < start or (length and abs((length[0] or 0) - (end - start)) * unit > 0.01):
             raise table.fault(row, "these are not a begin and an end time; export both.")
         spans.append((round(start * unit, 3), round(end * unit, 3)))
@@ -110,7 +117,7 @@ def _column_tiers(table: Table, path: Path, source: Source) -> list[Tier]:
     videos, tiers = _videos(table, video, path), []
     for at, (name, key) in enumerate(zip(table.header, table.keys, strict=True)):
         if name and at != video and key not in _VIDEO_KEYS and not _TIME_KEY.fullmatch(key):
-            by_video = defaultdict(list)
+            by_video: dict[str, list[Annotation]] = defaultdict(list)
             for own, value, span in zip(videos, table.cells(at), spans, strict=True):
                 by_video[own] += [Annotation(value, span)] if value else []
             tiers += [

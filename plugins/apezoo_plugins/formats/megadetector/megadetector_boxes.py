@@ -73,7 +73,7 @@ class MegaDetectorBoxes(BoxesReader):
 
 def _by_video(images: list[dict[str, Any]]) -> list[tuple[str, dict[str, Any]]]:
     """Frame-level output has an entry for each frame, in a folder named after its video."""
-    entries, videos = [], {}
+    entries, videos = [], dict[str, dict[str, Any]]()
     for image in images:
         if not (frame := _FRAME.fullmatch(str(image["file"]))):
             entries.append((str(image["file"]), image))

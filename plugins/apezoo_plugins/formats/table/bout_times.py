@@ -1,8 +1,6 @@
 """When each row of a labels table starts and ends."""
 
-import re
-
-from apezoo.plugin_api import DataError, Source, Table, numbers
+from apezoo.plugin_api import DataError, Source, Table, label_key, numbers
 from apezoo_plugins.formats.table.headings import STATUS, Roles, unit_of
 
 Span = tuple[float, float]
@@ -60,30 +58,30 @@ def _in_seconds(
 
 
 def paired(
-    table: Table, roles: Roles, spans: list[Span | None], keys: list[object]
+    table: Table, roles: Roles, spans: list[Span | None], keys: list[tuple]
 ) -> dict[int, Span | None]:
-    """By place, the rows that remain once each stop has ended the start with its key."""
+    """By place, the rows that remain once each stop has ended the start with its key.
+
+    A key ends with the row's labels, which are None if it has none.
+    """
     kept = dict(enumerate(spans))
     if "status" not in roles:
         return kept
     running: dict[object, int] = {}
     words = [cell.lower() for cell in table.cells(roles["status"][0])]
-    for start, at in sorted((span[0], at) for at, span in enumerate(spans) if span):
-        row = table.rows[at][0]
+    marks = sorted((span[0], at) for at, span in enumerate(spans) if span and keys[at][-1])
+    for start, at in marks:
+        row, key = table.rows[at][0], label_key(" ".join([*keys[at][:-1], *keys[at][-1]]))
         if not STATUS.fullmatch(words[at]):
             raise table.fault(row, f"'{words[at]}' is not start, stop or point; mend it.")
         if "stop" in words[at]:
-            if (opened := running.pop(keys[at], None)) is None:
+            if (opened := running.pop(key, None)) is None:
                 raise table.fault(row, "this stop has no start before it; give one.")
             kept[opened] = (spans[opened] or (0, 0))[0], start
             del kept[at]
         elif "start" in words[at]:
-            running[keys[at]] = at
-    for at, span in kept.items():
-        if (
-            span
-            and span[0] == span[1] == (spans[at] or span)[1]
-            and not re.search("point", words[at])
-        ):
+            running[key] = at
+    for _, at in marks:
+        if (span := kept.get(at)) and span[0] == span[1] and "point" not in words[at]:
             raise table.fault(table.rows[at][0], "this state has no end; give it a stop.")
     return kept

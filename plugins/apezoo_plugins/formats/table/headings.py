@@ -1,6 +1,7 @@
 """Which column of a labels table is which: as the user names them, or by their usual headings."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from apezoo.plugin_api import Source, Table, Video, column_key, is_blank, label_key
@@ -58,7 +59,7 @@ _RANK = re.compile(r"main|primary|secondary|second|other|\d+$")
 _VIDEO = re.compile("|".join(_HEADINGS["video"]))
 _START = re.compile("|".join(_HEADINGS["start"]))
 _BEHAVIOUR = re.compile("|".join(BEHAVIOURS))
-STATUS = re.compile(r"(state )?(start|stop|point)( event)?|state( event)?", re.IGNORECASE)
+STATUS = re.compile(r"(state\W*)?(start|stop|point)(\W*event)?|state(\W*event)?", re.IGNORECASE)
 
 
 def is_header(keys: list[str], source: Source, *, labelled: bool) -> bool:
@@ -107,7 +108,8 @@ def find_roles(table: Table, source: Source) -> Roles:
     if "start" in roles and "status" not in roles:
         free = keys.keys() - {place for places in roles.values() for place in places}
         for place in sorted(free):
-            if table.rows and all(map(STATUS.fullmatch, set(table.cells(place)))):
+            cells = Counter(table.cells(place))
+            if 2 * sum(n for cell, n in cells.items() if STATUS.fullmatch(cell)) > len(table.rows):
                 roles.setdefault("status", [place])
     return roles
 

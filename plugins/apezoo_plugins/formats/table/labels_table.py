@@ -152,7 +152,7 @@ def _entries(table: Table, roles: headings.Roles, path: Path, source: Source) ->
     splits = _splits(table, roles, None if source.alone else split_named(path.stem))
     refuse_unread(table, roles, written, source)
     keys = list(zip(written, cells("subject"), cells("track"), labels, strict=True))
-    spans = paired(table, roles, row_spans(table, roles, source), [*keys])
+    spans = paired(table, roles, row_spans(table, roles, source), keys)
     groups, boxes = cells("camera"), row_boxes(table, roles, source)
     entries = []
     for at, span in spans.items():
