@@ -108,8 +108,8 @@ def _is_one_video_moved(names: list[str]) -> bool:
 
 def _file(folder: Path, name: str) -> Path | None:
     # A Mac saves accents as letters of their own, and they stay so on other computers.
-    for path in (folder / name, folder / unicodedata.normalize("NFD", name)):
+    for form in dict.fromkeys((name, unicodedata.normalize("NFD", name))):
         # Unlike Path.is_file, this is False for a name that the system refuses.
-        if os.path.isfile(path):  # noqa: PTH113
+        if os.path.isfile(path := folder / form):  # noqa: PTH113
             return Path(os.path.normpath(path))
     return None

@@ -2,14 +2,11 @@
 
 import re
 from collections import defaultdict
-from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
 
 from apezoo import Annotations, Reader
 from apezoo.plugin_api import (
     TABLE_SUFFIXES,
-    DataError,
     Item,
     Source,
     Split,
@@ -17,30 +14,18 @@ from apezoo.plugin_api import (
     Video,
     frame_clock,
     is_blank,
-    label_key,
     some,
     split_named,
 )
 from apezoo_plugins.formats.table import headings
-from apezoo_plugins.formats.table.behaviour_cells import Labels, row_labels
-from apezoo_plugins.formats.table.bout_times import Span, paired, row_spans
-from apezoo_plugins.formats.table.boxed_bouts import Box, boxed_items, row_boxes
+from apezoo_plugins.formats.table.behaviour_cells import row_labels
+from apezoo_plugins.formats.table.bout_times import paired, row_spans
+from apezoo_plugins.formats.table.boxed_bouts import boxed_items, row_boxes
+from apezoo_plugins.formats.table.result_rows import keep_reviewed
 from apezoo_plugins.formats.table.unread_columns import refuse_unread
+from apezoo_plugins.formats.table.video_rows import Entry, describe
 
 _VIDEO_COMMENT = re.compile(r"#\s*video[ _]?(?:name|file)?\s*[:=]\s*(.+)", re.IGNORECASE)
-
-
-class Entry(NamedTuple):
-    table: Table
-    row: int
-    video: str
-    labels: Labels
-    seconds: Span | None
-    group: str
-    split: Split | None
-    track: str
-    box: Box | None
-    subject: str
 
 
 class LabelsTable(Reader):
@@ -76,7 +61,7 @@ class LabelsTable(Reader):
                     table.name = table.name.replace(
                         path.name, path.relative_to(source.path).as_posix(), 1
                     )
-                if _keep_reviewed(table, path, source):
+                if keep_reviewed(table, path, source):
                     roles = headings.find_roles(table, source)
                     entries += _entries(table, roles, path, source)
                     keys = (table.keys[at] for at in roles.get("camera", ()))
@@ -92,7 +77,7 @@ class LabelsTable(Reader):
         annotations = Annotations({video.name: video for video in found.values()}, [])
         conflicts: list[str] = []
         for name, rows in by_video.items():
-            conflicts += _describe(annotations.videos[name], rows)
+            conflicts += describe(annotations.videos[name], rows)
             annotations.items += _items(annotations.videos[name], rows, source)
         for message in conflicts[:5]:
             source.note(message, fatal=True)
@@ -113,30 +98,6 @@ def _of_one_video(path: Path, source: Source) -> list[Table]:
                 table.rows = [(number, [*cells, named[1]]) for number, cells in table.rows]
                 tables.append(table)
     return tables
-
-
-def _keep_reviewed(table: Table, path: Path, source: Source) -> bool:
-    """Drop the rows that are apezoo's own predictions. False if the table is not to be read."""
-    keys = set(table.keys)
-    if "observeds" in keys:
-        if path == source.path:
-            raise DataError(f"{table.name} sums up results, and holds no labels; give the labels.")
-        return False
-    ours = {"video", "starts", "behaviour", "score"} <= keys and bool({"track", "source"} & keys)
-    sources = [cell.lower() for cell in table.cells(table.column("source"))]
-    if not (ours or "model" in sources) or (source.reviewed and path == source.path):
-        return True
-    # A results folder's tables repeat its corrections and coding, so only a named one is read.
-    checked = ("coding", "correction") if path == source.path else ()
-    rows = [
-        row
-        for row, origin in zip(table.rows, sources, strict=True)
-        if origin in checked or not (ours or origin in ("model", "mixed"))
-    ]
-    if path == source.path or path.stem != "windows":
-        source.unreviewed[table.name] += len(table.rows) - len(rows)
-    table.rows = rows
-    return bool(rows)
 
 
 def _entries(table: Table, roles: headings.Roles, path: Path, source: Source) -> list[Entry]:
@@ -208,57 +169,6 @@ def _splits(table: Table, roles: headings.Roles, of_file: Split | None) -> list[
         if meant[cell] is None and not is_blank(cell):
             raise table.fault(row, f"'{cell}' is no split; write train, validation or test.")
     return [meant[cell] for cell in cells]
-
-
-def _describe(video: Video, rows: list[Entry]) -> list[str]:
-    """Give a video its group and split, and return what its rows disagree about."""
-    groups = {label_key(e.group): e for e in reversed(rows) if not is_blank(e.group)}
-    splits = {entry.split: entry for entry in reversed(rows) if entry.split}
-    video.group, video.split = min(groups, default=None), min(splits, default=None)
-    if len(rows) == 1:
-        return []
-    kinds = {"timed" if e.seconds else "whole clip": e for e in rows if not e.box}
-    disputes = (
-        (splits, "is in two splits", "keep each video in one"),
-        (groups, "is in two groups", "give each video one"),
-        (kinds, "has rows with and without times", "give each a start and an end"),
-        (
-            _rival_tables(rows),
-            "is in two tables that disagree",
-            "keep its labels in one, or give each with --data, the newer last",
-        ),
-    )
-    return [
-        f"{video.name} {fault} ({some(sorted(f'{k}: row {e.row}' for k, e in found.items()))}); "
-        f"{cure}."
-        for found, fault, cure in disputes
-        if len(found) > 1
-    ]
-
-
-def _rival_tables(rows: list[Entry]) -> dict[str, Entry]:
-    """Tables may label different parts of a video, or repeat each other."""
-    tables = defaultdict(list)
-    for entry in rows:
-        tables[entry.table.name].append(entry)
-
-    def said(entry: Entry) -> set[object]:
-        return {(label_key(name), entry.seconds, entry.track) for name in entry.labels or ("",)}
-
-    for a, b in combinations(tables.values(), 2):
-        common = set().union(*map(said, a)) & set().union(*map(said, b))
-        new = sorted((e for e in (*a, *b) if said(e) - common), key=lambda e: e.seconds or ())
-        latest: dict[tuple[str, str], Entry] = {}
-        for entry in new:
-            other = (b if entry.table is a[0].table else a)[0]
-            rival = latest.get((other.table.name, entry.track))
-            if not (entry.seconds and other.seconds):
-                return {other.table.name: other, entry.table.name: entry}
-            if rival and rival.seconds and rival.seconds[1] > entry.seconds[0]:
-                return {rival.table.name: rival, entry.table.name: entry}
-            own = entry.table.name, entry.track
-            latest[own] = max(latest.get(own, entry), entry, key=lambda e: (e.seconds or (0, 0))[1])
-    return {}
 
 
 def _items(video: Video, rows: list[Entry], source: Source) -> list[Item]:
