@@ -1,6 +1,7 @@
 """From labels to datasets of cached windows, in the same steps for training and evaluation."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from apezoo.config.recipe import Augmentation
 from apezoo.config.sampling import Sampling
@@ -21,6 +22,9 @@ from apezoo.samples.labelled_windows import (
 )
 from apezoo.samples.window_dataset import WindowDataset
 
+# Fewer test cameras than this give an interval too wide to be of use.
+FEW_CAMERAS = 4
+
 Footages = Mapping[Split, list[Footage]]
 
 
@@ -30,6 +34,36 @@ def split_usable(annotations: Annotations, surveyor: Surveyor = survey) -> None:
     for remark in assign_splits(annotations, surveyor):
         say(remark)
     require_usable(annotations)
+
+
+def split_for_folds(annotations: Annotations, may_pool: bool) -> tuple[Annotations, bool]:
+    """For a fit that makes its own folds, and so needs no validation split but a given one.
+
+    Also whether all the videos were pooled for training, to be scored by cross-validation.
+    """
+    require_usable(annotations)
+    remarks = assign_splits(annotations)
+    require_usable(annotations)
+    videos = {name: replace(video) for name, video in annotations.videos.items()}
+    given, scenes = annotations.splits_given, {video.scene for video in videos.values()}
+    spared = {video.scene for video in videos.values() if video.split != "train"}
+    tested = {video.scene for video in videos.values() if video.split == "test"}
+    pooled = may_pool and given <= {"train"} and len(scenes) > 1 and bool(spared)
+    pooled = pooled and len(tested) < FEW_CAMERAS
+    for video in videos.values():
+        if pooled or (video.split == "validation" and "validation" not in given):
+            video.split = "train"
+    if pooled:
+        remarks = [
+            f"Each of the {len(scenes)} cameras or scenes is scored by a model that was fitted "
+            "without it, and the saved model learns from them all."
+        ]
+    elif "validation" not in given:
+        remarks = [remark for remark in remarks if "validation split" not in remark]
+        remarks += [] if given else ["This recipe learns from the validation videos too."]
+    for remark in remarks:
+        say(remark)
+    return replace(annotations, videos=videos), pooled
 
 
 def plan_windows(

@@ -17,14 +17,20 @@ from apezoo.ethogram import NONE_OF_THESE, Ethogram
 from apezoo.extraction import Compute
 from apezoo.labels.annotations import SPLITS, Annotations, Split
 from apezoo.labels.ethogram_files import load_ethogram
-from apezoo.labels.label_files import DataSource, read_annotations, require_usable
+from apezoo.labels.label_files import DataSource, read_annotations
 from apezoo.labels.scenes import survey
-from apezoo.labels.splits import Surveyor, assign_splits
+from apezoo.labels.splits import Surveyor
 from apezoo.model.objective import Objective
 from apezoo.model.recogniser import Recogniser
 from apezoo.model.starting_weights import initialise_queries, transfer
 from apezoo.samples.input_cache import Mapper
-from apezoo.samples.preparation import Footages, cached_datasets, plan_windows, split_usable
+from apezoo.samples.preparation import (
+    Footages,
+    cached_datasets,
+    plan_windows,
+    split_for_folds,
+    split_usable,
+)
 from apezoo.samples.window_dataset import WindowDataset, class_counts, targets_of
 from apezoo.storage import digest
 from apezoo.training.found_animals import Finder, finder_for
@@ -37,8 +43,6 @@ from apezoo.zoo.model_folder import read_manifest
 
 # A stranger's model must not choose a detector, whose options may name code to run.
 NOT_INHERITED = MACHINE_SETTINGS | {"detector"}
-# Fewer test cameras than this give an interval too wide to be of use.
-FEW_CAMERAS = 4
 DEFAULT_ETHOGRAM = Recipe.model_fields["ethogram"].default
 
 
@@ -108,7 +112,8 @@ def plan(
     annotations = read_annotations(data, ethogram=ethogram, **reading)
     cross_validated = False
     if recipe.train.optimiser == "ridge":
-        annotations, cross_validated = _split_for_ridge(annotations, recipe)
+        # A parent model may know any of these cameras.
+        annotations, cross_validated = split_for_folds(annotations, not recipe.start_from)
     else:
         split_usable(annotations, surveyor)
     for problem in annotations.problems:
@@ -126,32 +131,6 @@ def plan(
     return Plan(
         recipe, annotations, _classes(annotations, ethogram), footages, sampling, cross_validated
     )
-
-
-def _split_for_ridge(annotations: Annotations, recipe: Recipe) -> tuple[Annotations, bool]:
-    """It makes its own folds, so only a validation split that the user gave is kept from it."""
-    require_usable(annotations)
-    remarks = assign_splits(annotations)
-    require_usable(annotations)
-    videos = {name: replace(video) for name, video in annotations.videos.items()}
-    given, scenes = annotations.splits_given, {video.scene for video in videos.values()}
-    tested = {video.scene for video in videos.values() if video.split == "test"}
-    # A parent model may know any of these cameras.
-    few = not (given or recipe.start_from) and 0 < len(tested) < min(FEW_CAMERAS, len(scenes))
-    for video in videos.values():
-        if few or (video.split == "validation" and "validation" not in given):
-            video.split = "train"
-    if few:
-        remarks = [
-            f"With only {len(scenes)} cameras or scenes, each is scored by a model that was fitted "
-            "without it, and the saved model learns from them all."
-        ]
-    elif "validation" not in given:
-        remarks = [remark for remark in remarks if "validation split" not in remark]
-        remarks += [] if given else ["This recipe learns from the validation videos too."]
-    for remark in remarks:
-        say(remark)
-    return replace(annotations, videos=videos), few
 
 
 def _inherited(parent: str, annotations: Annotations) -> Ethogram | None:
