@@ -102,6 +102,7 @@ class TransformersBackbone(LibraryEncoder):
     ) -> None:
         super().__init__(shape)
         self.model, self.settings, self.mean, self.std = model, _parsed(settings), mean, std
+        self.sees_motion = model in VIDEO_MODELS
         self.own = _own_settings(model)
         for name in self.settings.keys() - self.own:
             hint = did_you_mean(name, self.own)
