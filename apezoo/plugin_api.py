@@ -87,6 +87,7 @@ if TYPE_CHECKING:
         video_named_by,
     )
     from apezoo.video.reel import reel_of
+    from apezoo.video.sound import sound_of
     from apezoo.video.tracks import NOTHING, longest_gap
     from apezoo.video.video_files import walk
 

@@ -18,6 +18,7 @@ from apezoo_plugins.detectors.mmdetection import MMDetection
 from apezoo_plugins.formats.camtrap.camtrap_writer import COLUMNS
 from support.label_formats import cvat_box, sample_of, write_cvat
 from support.labels import observation, write, write_project
+from support.poses import POINTS, write_deeplabcut
 from support.published import TINY, VIT, save_bert, save_xclip
 from support.results import survey
 
@@ -35,6 +36,7 @@ SMALL = {
     "heads/query-decoder": {"options": TINY | {"mlp": 16}},
     "heads/xclip": {"options": {"heads": 2}},
     "streams/densepose": {"options": {"source": "files"}},
+    "streams/keypoints": {"options": {"points": POINTS}},
 }
 CHECKS = {
     "streams": testing.check_stream,
@@ -42,6 +44,7 @@ CHECKS = {
     "fusions": testing.check_fusion,
     "heads": testing.check_head,
     "losses": testing.check_loss,
+    "augmentations": testing.check_augmentation,
     "ethograms": testing.check_ethogram,
 }
 
@@ -56,6 +59,7 @@ def test_a_built_in_passes(key, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     maps = np.random.default_rng(0).integers(0, 25, (3, 48, 64, 3), np.uint8)
     np.savez("example.iuv.npz", **{str(index): each for index, each in enumerate(maps)})
+    write_deeplabcut(tmp_path / "exampleDLC_x.csv", maps[:, :1, :3, :2])
     kind, name = key.split("/")
     CHECKS[kind](name, **SMALL.get(key, {}))
     if kind == "losses":

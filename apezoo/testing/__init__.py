@@ -7,9 +7,11 @@ AssertionError with the rule that it breaks.
 """
 
 from apezoo.testing.definitions import check_ethogram, check_recipe
-from apezoo.testing.footage import check_detector, check_extractor, example_frames
+from apezoo.testing.example_video import example_frames
+from apezoo.testing.footage import check_detector, check_extractor
 from apezoo.testing.formats import check_boxes, check_reader, check_writer
 from apezoo.testing.networks import (
+    check_augmentation,
     check_encoder,
     check_fusion,
     check_head,
@@ -19,6 +21,7 @@ from apezoo.testing.networks import (
 )
 
 __all__ = [
+    "check_augmentation",
     "check_boxes",
     "check_detector",
     "check_encoder",

@@ -1,13 +1,16 @@
 """Checks of the components that a model is built and trained from."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from apezoo.extraction import Frame
+from apezoo.extraction import Frame, WindowExtractor
 from apezoo.interfaces import (
+    Augmenter,
     ClassCounts,
     ClipShape,
     Encoder,
@@ -20,21 +23,32 @@ from apezoo.interfaces import (
     Stream,
 )
 from apezoo.labels.ethogram_files import load_ethogram
-from apezoo.testing._checking import Options, maker, require
-from apezoo.testing.footage import SIZE, check_extractor
+from apezoo.testing._checking import Options, maker, pickled, require
+from apezoo.testing.example_video import example_frames, frames_of
+from apezoo.testing.footage import SIZE, check_extractor, check_window_extractor
 from apezoo.zoo import limits
 
 BATCH, WIDTH = 4, 16
 CLASSES = ("sitting", "walking", "climbing_up")
 
 
-def check_stream(name: str, options: Options = None, *, frames: Sequence[Frame] = ()) -> None:
-    """With its extractor. Give `frames` if that reads files beside the video."""
+def check_stream(
+    name: str,
+    options: Options = None,
+    *,
+    frames: Sequence[Frame] = (),
+    video: str | Path | None = None,
+) -> None:
+    """With its extractor. If it reads files beside a video, give a short `video` with them."""
     make = maker("streams", name, options, Stream, _PlainEncoder)
     extractor = make().extractor()
     require(extractor.key == make().extractor().key, "an extractor's key must be repeatable")
-    crops = check_extractor(extractor, frames=frames)
-    clip = torch.from_numpy(crops[:2]).expand(BATCH, -1, -1, -1, -1)
+    if isinstance(extractor, WindowExtractor):
+        arrays = check_window_extractor(extractor, Path(video or example_frames()[0].video))
+        clip = torch.from_numpy(arrays[np.arange(BATCH) % len(arrays)])
+    else:
+        crops = check_extractor(extractor, frames=frames_of(Path(video)) if video else frames)
+        clip = torch.from_numpy(crops[:2]).expand(BATCH, -1, -1, -1, -1)
     stream, (grid,) = _check_module(make, lambda module, rows: [module(clip[rows])])
     _require_grid(grid, stream.dim)
 
@@ -117,6 +131,22 @@ def check_loss(name: str, options: Options = None, *, multi_label: bool = False)
     require(all(p.isfinite().all() for p in head.parameters()), "constrain must keep it finite")
     figures = loss.statistics().values()
     require(all(isinstance(each, int | float) for each in figures), "statistics must be numbers")
+
+
+def check_augmentation(name: str, options: Options = None) -> None:
+    augmenter = pickled(maker("augmentations", name, options, Augmenter)())
+    pictures = np.stack([frame.image[:, :48] for frame in example_frames()])
+    clips = {"rgb": pictures, "flow": pictures[..., :2].copy(), "audio": _noise(3, 8).numpy()}
+    given, varied = {key: clip.copy() for key, clip in clips.items()}, False
+    for seed in range(64):
+        made, again = (augmenter(given, np.random.default_rng(seed)) for _ in range(2))
+        for key, clip in made.items():
+            like = key in clips and (clip.shape, clip.dtype) == (clips[key].shape, clips[key].dtype)
+            require(like, "it must keep each stream's name, shape and type")
+            require(np.array_equal(given[key], clips[key]), "it must not change its argument")
+            require(np.array_equal(clip, again.get(key, [])), "it must draw from `random` alone")
+            varied |= not np.array_equal(clip, clips[key])
+    require(varied, "it must vary some window")
 
 
 def check_queries(name: str, options: Options = None) -> None:

@@ -86,3 +86,11 @@ def write_clips(folder, splits=("train",) * 4 + ("validation", "test", "test")):
     with (folder / "labels.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
     return folder / "labels.csv"
+
+
+def beside_rgb(names, stream):
+    """A recipe with this stream, and with RGB too if that is among the names."""
+    streams = {n: {"type": "rgb", "encoder": "tiny"} if n == "rgb" else stream for n in names}
+    recipe = tiny_recipe(streams=streams, head="linear", losses={"ce": {}})
+    recipe["train"] |= {"epochs": 12, "select": "last"}
+    return recipe | {"sampling": {"frames": 8, "size": 16}}

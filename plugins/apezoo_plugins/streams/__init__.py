@@ -20,6 +20,13 @@ def apezoo_components() -> Iterator[Component]:
         "apezoo_plugins.augmentations.erase:Erase",
         "Hide a part of the crop, as foliage does",
     )
+    yield Component("streams", "audio", f"{__name__}.audio:AudioStream", "The sound's spectrogram")
+    yield Component(
+        "streams",
+        "keypoints",
+        f"{__name__}.keypoints:KeypointsStream",
+        "Points on the body, from DeepLabCut's or SLEAP's files",
+    )
     yield Component("streams", "rgb", f"{__name__}.rgb:RgbStream", "The frames as they are")
     yield Component(
         "streams",
