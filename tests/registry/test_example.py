@@ -33,6 +33,18 @@ def test_the_stream_shows_only_what_moves():
     assert np.ptp(np.argwhere(changed), axis=0).tolist() == [19, 21]
 
 
+@pytest.mark.hub
+def test_the_encoder_gives_timms_own_features():
+    import timm
+
+    encoder = registry.find("encoders", "resnet-stem").load()(ClipShape(3, 2, 32)).eval()
+    encoder.load_pretrained("timm/resnet18.a1_in1k")
+    oracle = timm.create_model("resnet18.a1_in1k", pretrained=True, features_only=True).eval()
+    clip = torch.randn(1, 2, 32, 32, 3)
+    expected = oracle(clip[0].permute(0, 3, 1, 2))[2].permute(0, 2, 3, 1)
+    torch.testing.assert_close(encoder(clip)[0], expected, atol=1e-4, rtol=1e-4)
+
+
 def test_the_loss_follows_its_equation():
     logits, target = torch.tensor([[1.0, 2, 0], [0.5, -1, 3]]), torch.eye(3)[:2]
     loss = registry.find("losses", "poly").load()(ClassCounts(torch.ones(3), 3), epsilon=2)

@@ -82,6 +82,10 @@ class AudioStream(Stream):
         super().__init__(encoder)
         self.seconds, self.layout = seconds, layout
 
+    @property
+    def needs_motion(self) -> bool:
+        return False
+
     def extractor(self) -> WindowExtractor:
         return Spectrograms(self.seconds)
 
