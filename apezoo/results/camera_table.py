@@ -8,6 +8,7 @@ from datetime import datetime, time, timedelta
 from pathlib import Path
 
 from apezoo.errors import DataError, some
+from apezoo.ethogram import label_key
 from apezoo.files.cells import is_blank, number
 from apezoo.files.tables import Table, TableFile
 from apezoo.video.clock_text import common_orders, dates_meant
@@ -100,8 +101,12 @@ def _deployments(table: Table) -> Iterator[Deployment]:
             )
     if None in places[:2] and places[2:] == [None] * 4:
         raise DataError(f"{table.name} has no column headed site, start, end or clock_offset_s.")
-    texts = ([("" if is_blank(c) else c) for c in table.cells(place)] for place in places)
+    texts = (
+        [("" if is_blank(c) else " ".join(c.split())) for c in table.cells(place)]
+        for place in places
+    )
     starts, ends = _moments(table, places[3:5], time(12))
+    sites: dict[str, str] = {}
     is_package = "deploymentid" in table.keys
     for (row, _), start, end, folder, camera, site, *_, offset in zip(
         table.rows, starts, ends, *texts, strict=True
@@ -113,6 +118,7 @@ def _deployments(table: Table) -> Iterator[Deployment]:
         # A package's cameraID is a piece of equipment, which may serve at many places.
         names = (folder, camera, site) if is_package else (folder or camera,)
         renamed = camera if folder and not is_package else ""
+        site = sites.setdefault(label_key(site), site)
         shift = _offset(table, row, places[5], offset)
         yield Deployment(tuple(filter(None, names)), renamed, site, start, end, shift)
 

@@ -31,13 +31,13 @@ class Group:
         self.key = LEVELS[level](clips[0])
         self.stations = sorted({station_of(clip) for clip in clips})
         roles = np.array([clip.role for clip in clips])
-        self.used, self.known = roles != "trained", roles == "known"
+        self.known = roles == "known"
         self.weights = np.array([clip.weight for clip in clips])
         if self.weights.any():
-            self.weights *= (self.used & ~self.known).sum() / self.weights.sum()
+            self.weights *= (~self.known).sum() / self.weights.sum()
         self.observed = self.each(lambda tally: tally.observed)
         busy = ((self.weights > 0) & (sum(self.observed) > 0)).sum()
-        enough = busy >= FEWEST_SAMPLED or ("undrawn" not in roles and self.used.any())
+        enough = busy >= FEWEST_SAMPLED or "undrawn" not in roles
         self.correctable = enough and "unsampled" not in roles
         numbers = {station: number for number, station in enumerate(self.stations)}
         self.cameras = np.array([numbers[station_of(clip)] for clip in clips])
@@ -65,15 +65,12 @@ class Group:
     ) -> Estimate | None:
         if not self.correctable:
             return None
-        # A clip that is left out counts as one that is known to hold nothing.
-        truth, model = (
-            Amounts(a * self.used, t * self.used) for a, t in zip(amounts, times, strict=True)
-        )
+        truth, model = map(Amounts, amounts, times)
         return corrected(
             truth,
             model,
             self.weights,
-            self.known | ~self.used,
+            self.known,
             is_share=is_share,
             cameras=self.cameras if self.level == "site" else None,
             efforts=efforts,
@@ -123,7 +120,7 @@ def rates(group: Group, kinds: Mapping[str, str], effort: Effort) -> Iterator[Re
     hours = [observed / 3600 for observed in group.observed]
     days = np.array([effort.days(station) for station in group.stations])
     running = np.array([effort.covers(clip) for clip in group.clips])
-    # Days cannot be shared out among hours, nor taken from clips that are left out.
+    # Days cannot be shared out among hours.
     daily = days.any() and group.level != "hour"
     for name in (name for name, kind in kinds.items() if kind != "none"):
         events = group.each(lambda tally, name=name: tally.bouts[name])  # type: ignore[misc]
@@ -131,9 +128,8 @@ def rates(group: Group, kinds: Mapping[str, str], effort: Effort) -> Iterator[Re
             ("observed_hour", events, [each.sum() for each in hours], group.estimate(events, hours))
         ]
         if daily:
-            events, estimate = [each * running for each in events], None
-            if group.used[running].all():
-                estimate = group.estimate(events, [0 * each for each in hours], efforts=days)
+            events = [each * running for each in events]
+            estimate = group.estimate(events, [0 * each for each in hours], efforts=days)
             ways.append(("camera_day", events, [days.sum()] * 2, estimate))
         for per, counted, totals, estimate in ways:
             yield {

@@ -1,6 +1,5 @@
 """Every clip of a study once, with what people and the model say of it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
@@ -34,8 +33,8 @@ class Clip:
     """By species, the most at once; None where animals were not told apart."""
     study_species: set[str]
     complete: bool
-    role: Literal["drawn", "undrawn", "known", "trained", "unsampled"] = "unsampled"
-    """`known` was reviewed apart from the sample, and `unsampled` had no chance of being in it."""
+    role: Literal["drawn", "undrawn", "known", "unsampled"] = "unsampled"
+    """`known` was reviewed or trained on apart from the sample; `unsampled` came after it."""
     weight: float = 0.0
     """For a drawn clip, how many it stands for."""
 
@@ -164,17 +163,16 @@ def _cast(results: Results, clips: dict[str, Clip]) -> list[str]:
     for clip in done:
         clip.role, clip.weight = "drawn", len(frame) / len(done)
     for key in clips.keys() & {*sample.set_aside, *seen}:
-        clips[key].role = "known" if clips[key].complete else "trained"
-    roles = Counter(clip.role for clip in clips.values())
+        clips[key].role = "known"
     notes.append(f"Figures are corrected by a random sample of {len(done):,} clips.")
-    if roles["trained"]:
+    if unchecked := sum(clip.role == "known" and not clip.complete for clip in clips.values()):
         notes.append(
-            f"Corrected figures leave out {roles['trained']:,} clips that could not be drawn, as "
-            "training clips cannot, and are not reviewed in full; --data adds your coding of them."
+            f"{unchecked:,} clips that could not be drawn, as training clips cannot, are not "
+            "reviewed in full and count as they stand; --data adds your coding of them."
         )
-    if roles["unsampled"]:
+    if late := sum(clip.role == "unsampled" for clip in clips.values()):
         notes.append(
-            f"{roles['unsampled']:,} clips came after the sample was drawn, so figures that hold "
+            f"{late:,} clips came after the sample was drawn, so figures that hold "
             "them are uncorrected; run `apezoo sample` again."
         )
     return notes

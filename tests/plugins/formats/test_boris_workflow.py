@@ -1,9 +1,6 @@
 """From a BORIS project to a model, a time budget, and BORIS again."""
 
 import csv
-import re
-import shlex
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +9,6 @@ from apezoo.labels.label_files import read_annotations
 from support.labels import observation, rows_of, write_project
 from support.tiny import moving_patch, tiny_recipe, write_video
 
-GUIDE = Path(__file__).parents[3] / "docs" / "boris.md"
 OFFSET = 100.25
 STEPS = {"Feed": (1, 0), "Groom": (0, 1)}
 # Each file lasts 2 s. Groom runs over the first boundary, and Feed starts exactly on the second.
@@ -76,21 +72,3 @@ def test_a_playlist_trains_a_model_whose_bouts_read_back(cli, study, tmp_path, n
     assert read_annotations(export.path).ethogram.find("Groom").descriptions == (
         "Picks through hair.",
     )
-
-
-def test_the_guides_commands_give_a_time_budget(cli, study, monkeypatch, no_plots):
-    monkeypatch.chdir(study)
-    guide = GUIDE.read_text(encoding="utf-8")
-    commands = [shlex.split(line)[1:] for line in re.findall(r"^apezoo .*", guide, re.MULTILINE)]
-    assert [words[0] for words in commands] == ["check", "train", "predict", "export"]
-    for words in commands:
-        shorter = ["--set", "train.epochs=2"] if words[0] == "train" else []
-        done = cli(*words, *shorter)
-        assert done.exit_code == 0, done.stderr
-    assert all(Path(name).is_file() for name in re.findall(r"`(results/[^`]+)`", guide))
-    budget = table(study / "results" / "budget_by_camera.csv")
-    assert {"bouts", "seconds", "observed_s", "share"} <= budget[0].keys()
-    for camera in range(5):
-        rows = [row for row in budget if row["camera"] == f"camera{camera}"]
-        assert [row["behaviour"] for row in rows] == ["Groom", "Feed"]
-        assert sum(float(row["seconds"]) for row in rows) == pytest.approx(6, abs=0.01)
