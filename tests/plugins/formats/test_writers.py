@@ -47,7 +47,8 @@ def test_overlapping_bouts_of_whole_frames_read_back_from_boris(tmp_path):
     export = apezoo.export(store(tmp_path / "out", tmp_path, model, [video]), "boris")
     assert model.notice in load(export)["project_description"]
     assert export.notes == [model.notice]
-    items = Boris().read(Source(export.path)).items
+    assert not Boris().read(Source(export.path)).items
+    items = Boris().read(Source(export.path, reviewed=True)).items
     assert [(*item.behaviours, item.seconds) for item in items] == [
         ("eat¦drink", (0, 2)),
         ("=call", (1, 3)),
