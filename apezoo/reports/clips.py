@@ -113,15 +113,22 @@ def _lane(answer: Answer, lane: Lane, windows: _Windows) -> dict[str, Any]:
         shown["evidence"] = evidence_for(Track(name, _NO_BOXES, _NO_BOXES, *called))
     if naming := lane.naming:
         shown["naming"] = naming._replace(score=round(1000 * naming.score))._asdict()
-    standing = [Span(m["start"], m["end"]) for m in lane.marks if m["verdict"] != "withdrawn"]
-    kept = [span for span in lane.spans if span.source != "coding"]
     return shown | _given(
         tracked=tracked,
         marks=[_mark(mark) for mark in lane.marks],
         coded=[span[:3] for span in lane.spans if span.source == "coding"],
-        # Time for which the user's own coding, or a decision on another lane, speaks instead.
-        overruled=[span[:2] for span in without([*without(lane.runs, standing), *standing], kept)],
+        overruled=_overruled(lane),
     )
+
+
+def _overruled(lane: Lane) -> list[tuple[int, int]]:
+    """Time for which the user's own coding, or a decision on another lane, speaks instead."""
+    marked = [Span(m["start"], m["end"]) for m in lane.marks if m["verdict"] != "withdrawn"]
+    guessed, corrected = (
+        [s for s in lane.spans if s.source == by] for by in ("model", "correction")
+    )
+    lost = without(lane.runs, marked + guessed) + without(marked, corrected)
+    return [span[:2] for span in lost]
 
 
 def _mark(mark: Mark) -> dict[str, object]:

@@ -23,14 +23,13 @@ from apezoo.results.findings import Results
 from apezoo.results.random_sample import sample_queue
 from apezoo.results.resolution import marks_by_video, resolve
 from apezoo.storage import digest, write_text
+from apezoo.tracking.species_list import load_species
 
 PAGE = "report.html"
 THUMBNAILS, MOST_THUMBNAILS = 1000, 25_000
 ASSETS = Path(__file__).with_name("assets")
 # They share one scope, in this order, and each kind of page has its own `keeper` of decisions.
-SCRIPTS = (
-    "common timelines boxes {} player viewer editor editing ranking list budgets problems main"
-)
+SCRIPTS = "common timelines boxes {} player viewer editor editing ranking cards list budgets problems main"
 KEEPERS = {"offline": "offline", "served": "streaming served"}
 # Colours for the behaviours that reviewers add.
 SPARE_COLOURS = 24
@@ -88,6 +87,14 @@ def _address(path: Path, folder: Path) -> str:
     return quote(os.fsencode(Path(os.path.relpath(path, folder)).as_posix()))
 
 
+def _species(results: Results) -> dict[str, bool]:
+    """Names to offer for a track, and whether each is the study animal."""
+    listed = load_species()
+    meant = listed.meant_by(results.ethogram.species)
+    chosen = f" {results.settings.get('species')} "
+    return {kind.name: kind in meant or f" {kind.name} " in chosen for kind in listed.species}
+
+
 def render(results: Results, kind: Literal["offline", "served"], data: dict[str, Any]) -> str:
     """The page, with `data` added to what both kinds are told."""
     labels = results.labels
@@ -96,7 +103,7 @@ def render(results: Results, kind: Literal["offline", "served"], data: dict[str,
         "behaviours": [[b.name, b.kind, *b.descriptions[:1]] for b in results.ethogram],
         "colours": [colour_of(place) for place in range(len(labels) + SPARE_COLOURS)],
         "multiLabel": results.multi_label,
-        "species": results.ethogram.species,
+        "species": _species(results),
         # Reviews of one video under two ethograms must not overwrite each other.
         "scheme": digest(sorted(labels), results.multi_label)[:12],
         "sample": sample_queue(results),

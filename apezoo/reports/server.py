@@ -5,21 +5,21 @@ import webbrowser
 from functools import lru_cache
 from pathlib import Path, PurePath
 from threading import Thread
-from typing import Any, Literal, Self
+from typing import Any
 
 import flask
 import waitress
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import ValidationError
 
 from apezoo.console import say
 from apezoo.errors import ApezooError, ConfigError, VideoError
+from apezoo.reports.decision import Decision
 from apezoo.reports.overlay import is_replaced, probe_unchanged
 from apezoo.reports.page import render
 from apezoo.reports.playback import Playback
 from apezoo.reports.similarity import sketches
 from apezoo.reports.sitting import Sitting
 from apezoo.reports.stills import still_files
-from apezoo.results.corrections import LABELLING, Mark
 from apezoo.results.findings import Results
 from apezoo.results.video_result import VideoResult
 
@@ -30,50 +30,6 @@ NATIVE = {".mp4": "video/mp4", ".m4v": "video/mp4", ".mov": "video/mp4", ".webm"
 FIRST_WAIT_S = 1.0
 VIDEOS_OPEN = 4
 LONGEST_REQUEST = 64 << 20
-
-
-class Row(BaseModel, allow_inf_nan=False, str_max_length=10_000):
-    """A row of a decision, as the page sends it."""
-
-    track: str
-    start: int = Field(ge=0)
-    end: int
-    labels: list[str]
-    box: tuple[float, float, float, float] | None
-    verdict: Literal["confirmed", "corrected", "excluded", "withdrawn"]
-    species: str = ""
-    earlier: str = ""
-
-    @model_validator(mode="after")
-    def _can_be_read_back(self) -> Self:
-        if self.end <= self.start or self.end > 10**9:
-            raise ValueError("a row must end after it starts")
-        if self.box and (self.box[2] <= self.box[0] or self.box[3] <= self.box[1]):
-            raise ValueError("a box must have an area")
-        return self
-
-    def mark(self, video: VideoResult) -> Mark:
-        mark: Mark = {
-            "video": video.name,
-            "footage": video.footage,
-            "track": self.track,
-            "start": self.start,
-            "end": self.end,
-            "labels": self.labels if self.verdict in LABELLING else [],
-            "box": list(self.box) if self.box else None,
-            "verdict": self.verdict,
-            "at": 0,
-        }
-        if self.species:
-            mark["species"] = self.species
-        if self.earlier:
-            mark["earlier"] = self.earlier
-        return mark
-
-
-class Decision(BaseModel):
-    version: str
-    bouts: list[list[Row]] = Field(min_length=1)
 
 
 def review(results: str | Path | Results, *, port: int = 0, browser: bool = True) -> None:

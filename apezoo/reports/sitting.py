@@ -1,10 +1,9 @@
 """One run of the review server: each clip as pages are to show it, and what has changed."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import closing, contextmanager
+from itertools import takewhile
 from threading import Event, RLock
 from typing import Any
 
@@ -13,16 +12,13 @@ import numpy as np
 from apezoo.console import say
 from apezoo.errors import ApezooError, OutputError
 from apezoo.reports import clips
+from apezoo.reports.clip_cache import ClipCache
 from apezoo.reports.ledger import Ledger
 from apezoo.reports.similarity import mean_direction
 from apezoo.results.corrections import Mark
 from apezoo.results.findings import Results
 from apezoo.results.random_sample import sample_queue
 from apezoo.results.resolution import Answer, resolve
-from apezoo.storage import cache_dir, digest, fingerprint
-
-# The cache is brought up to date after each such number of clips.
-BATCH = 500
 
 
 class Sitting:
@@ -44,20 +40,12 @@ class Sitting:
     def load(self) -> None:
         """Describe every clip, in a thread of its own; pages show each as soon as it is ready."""
         try:
-            with closing(_Cache(self.results)) as cache:
-                stale = []
-                for name in dict.fromkeys([*sample_queue(self.results), *self.places]):
-                    with self.lock:
-                        if found := cache.get(name, self._stamp(name)):
-                            self._admit(name, *found)
-                        else:
-                            stale.append(name)
-                for name in stale:
-                    if self.closing.is_set():
-                        break
+            with closing(ClipCache(self.results)) as cache:
+                order = dict.fromkeys([*sample_queue(self.results), *self.places])
+                stale = [name for name in order if not self._recall(name, cache)]
+                for name in takewhile(lambda _: not self.closing.is_set(), stale):
                     try:
-                        with self.lock:
-                            cache.put(name, self._stamp(name), *self._read(name))
+                        self._load(name, cache)
                     except ApezooError as error:
                         say(str(error))
         finally:
@@ -106,19 +94,31 @@ class Sitting:
         facts = {"id": self.places[name], "version": self.ledger.version(name)}
         return clips.describe_clip(answer, self.recordings[name].camera) | facts
 
+    def _recall(self, name: str, cache: ClipCache) -> bool:
+        with self.lock:
+            if found := cache.get(name, self._stamp(name)):
+                self._admit(name, *found)
+        return bool(found)
+
+    def _load(self, name: str, cache: ClipCache) -> None:
+        """It reads without the lock, so that a reviewer's decisions need not wait."""
+        stamp = self._stamp(name)
+        found = self._read(name)
+        cache.put(name, stamp, *found)
+        with self.lock:
+            if name not in self._entries:
+                self._admit(name, *found)
+
     def _update(self, names: Iterable[str]) -> None:
         for name in names:
-            self._read(name)
+            self._admit(name, *self._read(name))
 
     def _read(self, name: str) -> tuple[str, bytes]:
+        """Its description in JSON, and its direction among the embeddings."""
         answer = self._answer(name)
         entry = json.dumps(self._describe(answer), separators=(",", ":"), allow_nan=False)
         embeddings = answer.video.embeddings
-        direction = (
-            mean_direction(embeddings).astype(np.float32).tobytes() if embeddings.size else b""
-        )
-        self._admit(name, entry, direction)
-        return entry, direction
+        return entry, mean_direction(embeddings).tobytes() if embeddings.size else b""
 
     def _admit(self, name: str, entry: str, direction: bytes) -> None:
         self._entries[name] = entry
@@ -132,40 +132,3 @@ class Sitting:
         stored = results.entries[name].written, self.recordings[name].camera
         facts = self.places[name], self.ledger.version(name), self.coding.get(name)
         return repr((*stored, *facts))
-
-
-class _Cache:
-    """Descriptions from earlier sittings. Without it, as on a full disk, review is only slower."""
-
-    def __init__(self, results: Results) -> None:
-        self._known: dict[str, tuple[str, str, bytes]] = {}
-        self._new: list[tuple] = []
-        self._code = digest(fingerprint(Path(clips.__file__)), results.model.model_dump())
-        self._file = cache_dir("review", f"{digest(results.folder.resolve())}.sqlite")
-        with suppress(OSError, sqlite3.Error), self._opened() as database:
-            rows = database.execute("SELECT name, stamp, entry, direction FROM clips")
-            self._known = {row[0]: row[1:] for row in rows}
-
-    def get(self, name: str, stamp: str) -> tuple[str, bytes] | None:
-        known = self._known.pop(ascii(name), None)
-        return known[1:] if known and known[0] == self._code + stamp else None
-
-    def put(self, name: str, stamp: str, entry: str, direction: bytes) -> None:
-        # A file's name need not be valid Unicode.
-        self._new.append((ascii(name), self._code + stamp, entry, direction))
-        if len(self._new) >= BATCH:
-            self.close()
-
-    def close(self) -> None:
-        new, self._new = self._new, []
-        with suppress(OSError, sqlite3.Error), self._opened() as database:
-            database.executemany("REPLACE INTO clips VALUES (?, ?, ?, ?)", new)
-
-    @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._file)) as database, database:
-            database.execute(
-                "CREATE TABLE IF NOT EXISTS clips (name PRIMARY KEY, stamp, entry, direction)"
-            )
-            yield database

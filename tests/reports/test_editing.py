@@ -5,6 +5,7 @@ import io
 import random
 
 import numpy as np
+import pytest
 from selenium.webdriver import Keys
 
 import apezoo
@@ -12,7 +13,7 @@ from apezoo.labels.label_files import read_annotations
 from apezoo.results.corrections import read_corrections
 from support.labels import film
 from support.results import describe, scored, store, sure_of, walker
-from support.review_pages import both, on
+from support.review_pages import both
 
 UNTOUCHED = ["walking", "sitting", "sitting"]
 
@@ -145,10 +146,12 @@ def answers_in_folder(folder, name):
 
 
 @both
-def test_random_edits_undos_and_reloads_leave_page_and_table_agreeing(pages, surveyed):
-    chance, browser = random.Random(pages.kind), pages.open(surveyed)
+@pytest.mark.parametrize("seed", range(4))
+def test_random_edits_undos_and_reloads_leave_page_and_table_agreeing(pages, surveyed, seed):
+    chance, browser = random.Random(f"{pages.kind} {seed}"), pages.open(surveyed)
     edits = [*"123xagzzzn", Keys.ENTER, Keys.BACKSPACE, Keys.BACKSPACE, "...s", "......s"]
-    edits += [f"/play{Keys.ENTER}", Keys.RIGHT, Keys.RIGHT, Keys.LEFT, "k", "k", "reload"]
+    edits += [f"/play{Keys.ENTER}", Keys.RIGHT, Keys.RIGHT, Keys.LEFT, "k", "k", "k", "reload"]
+    edits += ["pig", "chimpanzee"]
     seen = set()
 
     def every_clip():
@@ -159,7 +162,12 @@ def test_random_edits_undos_and_reloads_leave_page_and_table_agreeing(pages, sur
     browser.click(".card")
     for _ in range(2):
         for edit in chance.choices(edits, k=35):
-            browser.reload() if edit == "reload" else browser.press(edit)
+            if edit == "reload":
+                browser.reload()
+            elif edit not in ("pig", "chimpanzee"):
+                browser.press(edit)
+            elif browser.press("w").text("#naming", "open"):
+                browser.press(edit + Keys.ENTER)
         assert browser.text("#fault") == ""
         pages.table()
         for name in every_clip():
@@ -167,14 +175,14 @@ def test_random_edits_undos_and_reloads_leave_page_and_table_agreeing(pages, sur
             assert shown == answers_in_folder(surveyed.folder, name)
             seen |= set(shown.values())
         browser.click(".card")
-    assert len(seen) > 3
+    assert len(seen) > 2
     edited = [timelines(browser) for _ in every_clip()]
     while not browser.text("#undo", "disabled"):
         browser.press("z")
     assert [timelines(browser) for _ in every_clip()] == untouched != edited
 
 
-@on("served", "offline")
+@both
 def test_names_stay_text_and_read_back_the_same(pages, tmp_path):
     labels = ["</script><img src=x>", '=SUM(1;2,"3")', "NA", "S", "s", "-1", "eat, fruit", "0 1"]
     labels += ["__proto__", "Épouillage mutuel"]

@@ -111,6 +111,8 @@ def test_a_tracks_species_can_be_corrected(pages, forest):
     browser.press("k", Keys.BACKSPACE)
     assert browser.texts(".bout") == ["✓ walking", "unsure", "sitting", "✓ sitting"]
     assert lanes() == [("chimpanzee", True)] * 2
+    browser.press("w", f"pig{Keys.ENTER}", "3")
+    assert lanes() == [("chimpanzee", True)] * 2
 
 
 def test_rankings_and_cards_follow_corrections(pages, surveyed):
@@ -179,9 +181,7 @@ def test_clips_that_are_read_late_join_the_list_and_the_open_one_stays(
 
     def slowly(sitting, name):
         if name == "north/tool.mp4":
-            sitting.lock.release()
             go_on.wait(60)
-            sitting.lock.acquire()
         return read(sitting, name)
 
     monkeypatch.setattr(Sitting, "_read", slowly)

@@ -15,7 +15,9 @@ def decoded(part, kind):
         return list(container.decode(**{kind: 0}))
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a.avi", "mjpeg"), ("a.asf", "msmpeg4")])
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.avi", "mjpeg"), ("a.asf", "msmpeg4"), ("a.avi", "mpeg4")]
+)
 def test_parts_hold_their_own_second_in_any_order(tmp_path, name, codec):
     sound_film(tmp_path / name, codec, seconds=8)
     playback = Playback(probe(tmp_path / name))

@@ -1,6 +1,7 @@
 // Time budgets. They equal the results folder's tables.
 
-const byCamera = () => new Map([...Map.groupBy(clips.values(), (clip) => clip.camera)].sort(([a], [b]) => byName(a, b)));
+const byCamera = () =>
+  new Map([...Map.groupBy(clips.values(), (clip) => clip.camera)].sort(([a], [b]) => byName(a, b)));
 
 // The class of watched time in which nothing happens, if the model has one.
 const idle = labels.findIndex((name) => kinds.get(name) === "none");
@@ -19,9 +20,11 @@ function budgetOf(members, corrected = $("with-corrections").checked) {
       for (const name of bout.labels) {
         if (kinds.get(name) === "none") continue;
         if (kinds.get(name) !== "point") spent[behaviours.get(name)] += length;
-        if (!length || last?.end !== bout.start || !last.labels.includes(name)) budget.bouts[behaviours.get(name)]++;
+        if (!length || last?.end !== bout.start || !last.labels.includes(name))
+          budget.bouts[behaviours.get(name)]++;
       }
-      if (idle >= 0 && bout.labels.every((name) => ["point", "none"].includes(kinds.get(name)))) spent[idle] += length;
+      if (idle >= 0 && bout.labels.every((name) => ["point", "none"].includes(kinds.get(name))))
+        spent[idle] += length;
       if (length) last = bout;
     }
   }
@@ -41,11 +44,21 @@ function budgetTable(headings, rows) {
     );
     const shares = names.map(([name, n]) => {
       const background = `color-mix(in srgb, ${colourOf(name)} ${percent(0.55 * spent[n], observed || 1)}, transparent)`;
-      const properties = { className: spent[n] ? "" : "quiet", title: duration(spent[n]), style: { background } };
+      const properties = {
+        className: spent[n] ? "" : "quiet",
+        title: duration(spent[n]),
+        style: { background },
+      };
       return h("td", properties, shareText(spent[n], observed));
     });
     const stack = !data.multiLabel && h("div", { className: "stack" }, bars);
-    const facts = [...first, duration(observed), unsure ? duration(unsure) : "–", shareText(reviewed, observed), stack];
+    const facts = [
+      ...first,
+      duration(observed),
+      unsure ? duration(unsure) : "–",
+      shareText(reviewed, observed),
+      stack,
+    ];
     return [facts.map((fact) => h("td", {}, fact)), shares];
   };
   const columns = names.map(([name]) => [words(name), swatch(name)]);
@@ -54,16 +67,21 @@ function budgetTable(headings, rows) {
 
 function drawBudgets() {
   const { spent, bouts, observed, unsure } = budgetOf([...clips.values()]);
-  $("unsure-time").textContent = unsure ? `The model could not tell for another ${duration(unsure)}, which is in no share.` : "";
+  $("unsure-time").textContent = unsure
+    ? `The model could not tell for another ${duration(unsure)}, which is in no share.`
+    : "";
   const most = Math.max(...spent, 1);
   const ranked = [...behaviours].sort((a, b) => spent[b[1]] - spent[a[1]]);
-  fill($("overall"), ranked.map(([name, n]) => [
-    link([swatch(name), words(name)], () => inTurn(() => goTo({ order: `:${name}` }))),
-    h("i", { style: { width: percent(spent[n], most), background: colourOf(name) } }),
-    h("span", {}, h("b", {}, shareText(spent[n], observed))),
-    h("span", { className: "quiet" }, duration(spent[n])),
-    h("span", { className: "quiet" }, count(bouts[n], "bout")),
-  ]));
+  fill(
+    $("overall"),
+    ranked.map(([name, n]) => [
+      link([swatch(name), words(name)], () => inTurn(() => goTo({ order: `:${name}` }))),
+      h("i", { style: { width: percent(spent[n], most), background: colourOf(name) } }),
+      h("span", {}, h("b", {}, shareText(spent[n], observed))),
+      h("span", { className: "quiet" }, duration(spent[n])),
+      h("span", { className: "quiet" }, count(bouts[n], "bout")),
+    ]),
+  );
   paged($("camera-pages"), [...byCamera()], 0, (shown) => {
     const rows = shown.map(([camera, members]) => {
       const failed = members.filter((clip) => clip.status === "failed").length;
@@ -77,7 +95,9 @@ function drawBudgets() {
 
 const observedClips = () =>
   (byCamera().get($("budget-camera").value) ?? [...clips.values()])
-    .filter((clip) => clip.lanes.some((lane) => ($("with-corrections").checked ? lane.bouts : lane.runs).some(isLabelled)))
+    .filter((clip) =>
+      clip.lanes.some((lane) => ($("with-corrections").checked ? lane.bouts : lane.runs).some(isLabelled)),
+    )
     .sort((a, b) => (a.id ?? 0) - (b.id ?? 0));
 
 function drawVideoBudgets() {
@@ -94,7 +114,16 @@ function downloadBudgets(keys, groups) {
     const { spent, bouts, observed, reviewed, unsure } = budgetOf(members);
     return [...behaviours].map(([name, n]) => {
       const share = observed && kinds.get(name) !== "point" ? Number((spent[n] / observed).toFixed(6)) : null;
-      return [...cells, name, bouts[n], spent[n] / 1000, observed / 1000, share, reviewed / 1000, unsure / 1000];
+      return [
+        ...cells,
+        name,
+        bouts[n],
+        spent[n] / 1000,
+        observed / 1000,
+        share,
+        reviewed / 1000,
+        unsure / 1000,
+      ];
     });
   });
   const header = [...keys, "behaviour", "bouts", "seconds", "observed_s", "share", "reviewed_s", "unsure_s"];
@@ -104,5 +133,13 @@ function downloadBudgets(keys, groups) {
 
 $("with-corrections").onchange = drawBudgets;
 $("budget-camera").onchange = drawVideoBudgets;
-$("download-cameras").onclick = () => downloadBudgets(["camera"], [...byCamera()].map(([camera, members]) => [[camera], members]));
-$("download-videos").onclick = () => downloadBudgets(["video", "camera"], observedClips().map((clip) => [[clip.name, clip.camera], [clip]]));
+$("download-cameras").onclick = () =>
+  downloadBudgets(
+    ["camera"],
+    [...byCamera()].map(([camera, members]) => [[camera], members]),
+  );
+$("download-videos").onclick = () =>
+  downloadBudgets(
+    ["video", "camera"],
+    observedClips().map((clip) => [[clip.name, clip.camera], [clip]]),
+  );

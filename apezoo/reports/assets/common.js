@@ -118,8 +118,21 @@ function paged(bar, items, page, draw) {
 }
 
 function table(headings, rows) {
-  const head = h("tr", {}, headings.map((heading) => h("th", {}, heading)));
-  return h("table", {}, h("thead", {}, head), h("tbody", {}, rows.map((row) => h("tr", {}, row))));
+  const head = h(
+    "tr",
+    {},
+    headings.map((heading) => h("th", {}, heading)),
+  );
+  return h(
+    "table",
+    {},
+    h("thead", {}, head),
+    h(
+      "tbody",
+      {},
+      rows.map((row) => h("tr", {}, row)),
+    ),
+  );
 }
 
 function downloadCsv(name, rows) {

@@ -1,12 +1,19 @@
 // The panel beside the picture, and the question of a track's species.
 
 const isTyping = () => Boolean($("typed").value.trim()) || $("naming").open;
-const nameKey = (name) => name.normalize("NFKC").toLowerCase().replace(/[\s_-]+(?=.)/g, "_");
-const spelling = (text, known) => (known.includes(text) ? text : (known.find((name) => nameKey(name) === nameKey(text)) ?? text));
+const nameKey = (name) =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]+(?=.)/g, "_");
+const spelling = (text, known) =>
+  known.includes(text) ? text : (known.find((name) => nameKey(name) === nameKey(text)) ?? text);
 
 function drawEditor() {
   const { clip, lane, bout } = view;
-  const guesses = runUnder(lane, bout)?.likeliest?.map(([place, value]) => `${words(labels[place])} ${score(value)}`);
+  const guesses = runUnder(lane, bout)?.likeliest?.map(
+    ([place, value]) => `${words(labels[place])} ${score(value)}`,
+  );
   const verdict = { coded: "your own coding", overruled: "" }[bout.verdict] ?? bout.verdict;
   fill($("selection"), [
     h("span", {}, `${laneName(lane)}, ${clock(bout.start)}–${clock(bout.end)}: `),
@@ -23,7 +30,10 @@ function drawEditor() {
     return h("button", properties, swatch(name), `${words(name)} `, key);
   });
   fill($("palette"), buttons);
-  fill($("behaviour-names"), [...behaviours.keys()].map((value) => h("option", { value })));
+  fill(
+    $("behaviour-names"),
+    [...behaviours.keys()].map((value) => h("option", { value })),
+  );
   $("undo").disabled = !undoable.length;
   $("withdraw").disabled = !isEditable(bout) || !bout.verdict;
   $("join").disabled = !neighbour();
@@ -32,12 +42,16 @@ function drawEditor() {
   $("more").disabled = !clip.lanes.some((each) => each.peaks);
 }
 
-// Each species in the results, and whether it is the study animal.
+// Each species that is listed or in the results, and whether it is the study animal.
 function knownSpecies() {
-  const known = new Map(data.species ? [[data.species, true]] : []);
+  const known = new Map(Object.entries(data.species));
   for (const clip of clips.values()) {
     for (const lane of clip.lanes) {
-      if (lane.named && !known.has(lane.named)) known.set(lane.named, lane.bouts.some((bout) => bout.verdict !== "excluded"));
+      if (lane.named && !known.has(lane.named))
+        known.set(
+          lane.named,
+          lane.bouts.some((bout) => bout.verdict !== "excluded"),
+        );
       if (lane.naming) known.set(lane.naming.name, lane.naming.study);
     }
   }
@@ -49,7 +63,10 @@ function askSpecies() {
   if (!lane.tracked) return toast("Choose an animal's track first.");
   const known = knownSpecies();
   const given = () => spelling($("species-name").value.trim(), [...known.keys()]);
-  fill($("species-names"), [...known.keys()].sort(byName).map((value) => h("option", { value })));
+  fill(
+    $("species-names"),
+    [...known.keys()].sort(byName).map((value) => h("option", { value })),
+  );
   $("naming-title").textContent = `What is ${laneName(lane)}?`;
   Object.assign($("species-name"), { value: "", placeholder: speciesOf(lane) });
   $("is-study").checked = false;

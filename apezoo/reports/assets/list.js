@@ -18,13 +18,17 @@ function rankClips(kept) {
   // Statistics may use the sample only if no clip in it is passed over.
   const sampling = order === "sample";
   const passes = (clip) =>
-    (!camera || clip.camera === camera) && SHOWN[show](clip) && (!text || (clip.folded ??= fold(clip.name)).includes(fold(text.trim())));
+    (!camera || clip.camera === camera) &&
+    SHOWN[show](clip) &&
+    (!text || (clip.folded ??= fold(clip.name)).includes(fold(text.trim())));
   for (const id of CONTROLS.slice(1)) $(id).disabled = sampling;
   $("sample-note").hidden = !sampling;
   $("back").hidden = order !== "similar" || !list.trail.length;
   list.claimOf = claimsFor(order);
   list.clips = [...clips.values()]
-    .filter((clip) => isReadable(clip) && (sampling ? samplePlaces.has(clip.name) : clip === kept || passes(clip)))
+    .filter(
+      (clip) => isReadable(clip) && (sampling ? samplePlaces.has(clip.name) : clip === kept || passes(clip)),
+    )
     .map((clip) => [list.claimOf(clip).value, clip])
     .sort((a, b) => b[0] - a[0] || (a[1].id ?? 0) - (b[1].id ?? 0))
     .map(([, clip]) => clip);
@@ -34,72 +38,11 @@ function rankClips(kept) {
 
 async function rankAndOpen() {
   rankClips();
-  const first = ($("order").value === "sample" && list.clips.find((clip) => !isFinished(clip))) || list.clips[0];
+  const first =
+    ($("order").value === "sample" && list.clips.find((clip) => !isFinished(clip))) || list.clips[0];
   if (first) return openRanked(first);
   $("viewer").hidden = true;
   video.pause();
-}
-
-function drawCards(page) {
-  paged($("clip-pages"), list.clips, page, (shown) => {
-    list.cards = new Map(shown.map((clip) => [clip, card(clip)]));
-    const nothing = !shown.length && h("p", { className: "quiet" }, "No clip matches.");
-    fill($("cards"), [[...list.cards.values()], nothing]).scrollTop = 0;
-  });
-}
-
-// A card's headline, and the score beside it.
-function reason(clip, { name, text, value, shown = value, lane }) {
-  if ($("order").value === "similar" && clip.name === similar.example) return ["the example"];
-  if (text) return [text, score(shown)];
-  if (name) return [[swatch(name), words(name)], shown === CERTAIN && hasLabels(clip) ? "✓" : score(shown)];
-  const bouts = boutsIn(clip.lanes.filter(isShown)).filter(([, bout]) => bout.verdict !== "overruled");
-  const named = bouts.filter(([each]) => each.tracked && speciesOf(each) !== "nothing");
-  const telling = bouts.find(([, bout]) => isLabelled(bout)) ?? named[0] ?? bouts.at(-1);
-  return [telling ? boutText(clip, ...telling) : "nothing coded"];
-}
-
-function card(clip, picture) {
-  const claim = list.claimOf(clip);
-  const lanes = clip.lanes.filter(isShown);
-  const strips = lanes.slice(0, 6).map((lane) =>
-    h("span", {}, lane.bouts.slice(0, 200).map((bout) => h("i", { style: boutStyle(bout, clip) }))),
-  );
-  const present = lanes.filter((lane) => lane.tracked && speciesOf(lane) !== "nothing" && (lane.named || !lane.bouts.every((bout) => bout.earlier)));
-  const species = [...new Set(present.map(speciesOf))].filter(Boolean).map(words);
-  const facts = [clip.status === "partial" && "damaged", present.length > 1 && `${present.length} tracks`, ...species];
-  const { start, end } = claim.bout ?? lanes[0]?.bouts[0] ?? NOTHING_CODED;
-  const [headline, figure] = reason(clip, claim);
-  const properties = {
-    className: "card",
-    title: clip.name,
-    tabIndex: -1,
-    aria: { current: clip === view.clip },
-    onclick: () => inTurn(() => openRanked(clip)),
-  };
-  return h("button", properties, [
-    // Early in the bout, because decoding must start from the beginning.
-    picture ?? keeper.picture(clip, Math.min((start + end) / 2, start + 1000)),
-    h("span", { className: "strips" }, strips),
-    h("span", { className: "reason" }, h("b", {}, headline), figure && h("b", { className: "figure" }, figure)),
-    h("span", {}, clip.name.split("/").at(-1)),
-    h("span", { className: "quiet" }, [cameraName(clip.camera), ...facts.filter(Boolean)].join(" · ")),
-    hasLabels(clip) && h("span", { className: "tick" }, clip.coded ? "✓ coded" : isFinished(clip) ? "✓ done" : "begun"),
-  ]);
-}
-
-function redrawCard(clip) {
-  if (!list.cards.has(clip)) return;
-  const fresh = card(clip, list.cards.get(clip).querySelector("img"));
-  list.cards.get(clip).replaceWith(fresh);
-  list.cards.set(clip, fresh);
-}
-
-function markCurrentCard() {
-  const place = list.clips.indexOf(view.clip);
-  if (place >= 0 && !list.cards.has(view.clip)) drawCards(Math.floor(place / PAGE_SIZE));
-  for (const [clip, each] of list.cards) each.setAttribute("aria-current", clip === view.clip);
-  list.cards.get(view.clip)?.scrollIntoView({ block: "nearest" });
 }
 
 // The lane and time that earned a clip its rank.
@@ -130,7 +73,13 @@ async function stepClip(step) {
 // A place is the controls, the clip and the playhead: enough to come back to.
 function currentPlace() {
   const controls = Object.fromEntries(CONTROLS.map((id) => [id, $(id).value]));
-  return { ...controls, example: similar.example, name: view.clip?.name, lane: view.lane?.id, time: view.time };
+  return {
+    ...controls,
+    example: similar.example,
+    name: view.clip?.name,
+    lane: view.lane?.id,
+    time: view.time,
+  };
 }
 
 const rememberPlace = () => remember("place", currentPlace());
@@ -139,7 +88,10 @@ async function goTo(place) {
   const { order = "rarity", show = "all", camera = "", search = "", example, name, lane, time } = place;
   if (order === "similar") {
     await measureFrom(example);
-    Object.assign($("order").querySelector("[value=similar]"), { hidden: false, textContent: `Like ${example}` });
+    Object.assign($("order").querySelector("[value=similar]"), {
+      hidden: false,
+      textContent: `Like ${example}`,
+    });
   }
   for (const [id, value] of Object.entries({ order, show, camera, search })) $(id).value = value;
   for (const id of CONTROLS) if ($(id).selectedIndex < 0) $(id).selectedIndex = 0;

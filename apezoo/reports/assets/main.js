@@ -18,13 +18,20 @@ function drawProgress() {
   $("sample-count").textContent = `${open < 0 ? data.sample.length : open} of ${data.sample.length}`;
   $("aside").hidden = !keeper.aside();
   $("aside-count").textContent = count(keeper.aside(), "row");
-  alarm("loading", keeper.loading && `Still reading: ${clips.size.toLocaleString("en")} of ${count(data.total, "video")}. You can begin; the list and the budgets will then take in the rest.`);
+  alarm(
+    "loading",
+    keeper.loading &&
+      `Still reading: ${clips.size.toLocaleString("en")} of ${count(data.total, "video")}. You can begin; the list and the budgets will then take in the rest.`,
+  );
 }
 
 function setOptions(element, kept, options) {
   const select = element.closest("select");
   const { value } = select;
-  fill(element, [[...element.children].slice(0, kept), options.map(([key, text]) => h("option", { value: key }, text))]);
+  fill(element, [
+    [...element.children].slice(0, kept),
+    options.map(([key, text]) => h("option", { value: key }, text)),
+  ]);
   select.value = value;
   if (select.selectedIndex < 0) select.selectedIndex = 0;
 }
@@ -42,10 +49,19 @@ function showChanges(changed) {
 function drawSummary() {
   const all = [...clips.values()];
   const names = [...byCamera().keys()];
-  for (const id of ["camera", "budget-camera"]) setOptions($(id), 1, names.map((name) => [name, cameraName(name)]));
+  for (const id of ["camera", "budget-camera"])
+    setOptions(
+      $(id),
+      1,
+      names.map((name) => [name, cameraName(name)]),
+    );
   $("problem-count").textContent = problems().length || "";
   const length = all.reduce((sum, clip) => sum + clip.length, 0);
-  $("summary").textContent = [count(all.length, "video"), count(names.length, "camera"), duration(length)].join(" · ");
+  $("summary").textContent = [
+    count(all.length, "video"),
+    count(names.length, "camera"),
+    duration(length),
+  ].join(" · ");
   const lanes = all.flatMap((clip) => clip.lanes);
   $("detector-caveat").hidden = !lanes.some((lane) => lane.evidence?.startsWith("detector") && !lane.naming);
   $("track-caption").hidden = !lanes.some((lane) => lane.peaks && lane.id);
@@ -110,7 +126,8 @@ function onKey(event) {
   // By position, since a French keyboard needs Shift for its digits.
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code);
   const name = digit && [...behaviours.keys()][(Number(digit[1]) + 9) % 10];
-  const act = ACTIONS.find(([, keys]) => keys.includes(key))?.[2] ?? (name && (() => giveLabel(name, event.shiftKey)));
+  const act =
+    ACTIONS.find(([, keys]) => keys.includes(key))?.[2] ?? (name && (() => giveLabel(name, event.shiftKey)));
   if (!act) return;
   event.preventDefault();
   // A key held down may move about, but must not pass judgement on clips that nobody saw.

@@ -160,7 +160,7 @@ function downloadMarks(name, marks) {
 }
 
 async function downloadLabels() {
-  await catchUp();
+  if ((await catchUp()).has(view.clip)) choose(view.lane, view.time);
   // Copies of one video share their marks, which are written once.
   const marks = [...clipsByFootage.values()].flatMap(([clip]) => {
     const rows = clip.lanes.flatMap((lane) => joined(lane.marks).flatMap((mark) => rowsOf(clip, lane, mark)));

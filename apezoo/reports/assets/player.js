@@ -86,7 +86,8 @@ function seek(time) {
 
 function drawPlayer() {
   const [{ clip }, { playable, playing, sources }] = [view, player];
-  const fault = !sources.length && `${clip.stills ? "Stills only." : "No picture."} ${keeper.whyUnplayable(clip)}`;
+  const fault =
+    !sources.length && `${clip.stills ? "Stills only." : "No picture."} ${keeper.whyUnplayable(clip)}`;
   $("clip-note").textContent = [clip.message, fault].filter(Boolean).join(" ");
   $("play").firstChild.textContent = playing && playable ? "Pause " : "Play ";
   $("play").disabled = $("loop").disabled = !sources.length;
@@ -110,9 +111,13 @@ function drawMoment() {
   const time = still ? still.at : view.time;
   if (still && $("still").src !== still.address) $("still").src = still.address;
   const elsewhere = still?.outside ? ", outside this bout" : "";
-  $("clock").textContent = clock(view.time) + (still ? ` (still from ${clock(time)}${elsewhere})` : ` / ${clock(clip.length)}`);
+  $("clock").textContent =
+    clock(view.time) + (still ? ` (still from ${clock(time)}${elsewhere})` : ` / ${clock(clip.length)}`);
   $("timeline").style.setProperty("--playhead", percent(view.time, clip.length));
-  fill($("boxes"), clip.lanes.map((each) => drawBox(each, time)));
+  fill(
+    $("boxes"),
+    clip.lanes.map((each) => drawBox(each, time)),
+  );
   $("stage").style.setProperty("--zoom", zoomOn(boxAt(clip, lane, time)));
 }
 

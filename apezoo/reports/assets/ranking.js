@@ -22,13 +22,17 @@ function scoreFor(name, lane, bout) {
   const place = behaviours.get(name);
   const [peak, time] = lane.peaks?.[place] ?? [];
   if (bout.start <= time && time < bout.end) return { name, value: peak, time };
-  return lane.peaks && place < labels.length && { name, value: bout.likeliest.find(([n]) => n === place)?.[1] ?? 0 };
+  return (
+    lane.peaks &&
+    place < labels.length && { name, value: bout.likeliest.find(([n]) => n === place)?.[1] ?? 0 }
+  );
 }
 
 // A bout is as rare as its score, times log(1 / its behaviour's share of the time).
 function rarityClaims() {
   const { spent, observed } = budgetOf([...clips.values()], true);
-  const surprise = (name) => (kinds.get(name) === "none" ? 0 : Math.log((observed + 1) / ((spent[behaviours.get(name)] ?? 0) + 1)));
+  const surprise = (name) =>
+    kinds.get(name) === "none" ? 0 : Math.log((observed + 1) / ((spent[behaviours.get(name)] ?? 0) + 1));
   return (clip) =>
     best(clip, (lane, bout) => {
       const claims = bout.labels.map((name) => {
@@ -64,7 +68,8 @@ const samplePlaces = new Map(data.sample.map((name, place) => [name, place]));
 const similar = { example: null, distances: new Map() };
 
 function claimsFor(order) {
-  if (order.startsWith(":")) return (clip) => best(clip, (lane, bout) => scoreFor(order.slice(1), lane, bout));
+  if (order.startsWith(":"))
+    return (clip) => best(clip, (lane, bout) => scoreFor(order.slice(1), lane, bout));
   if (order === "doubt") return doubtfulFirst(doubtClaim);
   const rarity = rarityClaims();
   if (order === "rarity") return doubtfulFirst(rarity);
@@ -86,5 +91,8 @@ async function measureFrom(example) {
     for (let n = 0; n < width; n++) sum += (sketches[row * width + n] - sketches[own * width + n]) ** 2;
     return sum;
   };
-  Object.assign(similar, { example, distances: new Map(own < 0 ? [] : names.map((name, row) => [name, distance(row)])) });
+  Object.assign(similar, {
+    example,
+    distances: new Map(own < 0 ? [] : names.map((name, row) => [name, distance(row)])),
+  });
 }

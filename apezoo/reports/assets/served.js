@@ -3,7 +3,8 @@
 
 const POLL_EVERY = 2000;
 const PATIENCE = 20e3;
-const GONE = "The review server does not answer. Your earlier decisions are saved; run apezoo review again, and open its new address.";
+const GONE =
+  "The review server does not answer. Your earlier decisions are saved; run apezoo review again, and open its new address.";
 
 let since = 0;
 let asideCount = 0;
@@ -29,7 +30,11 @@ const keeper = {
   // False if someone else has changed the clip, which now shows what they did.
   async save(clip, bouts) {
     const body = JSON.stringify({ version: clip.version, bouts });
-    const response = await ask(`clips/${clip.id}`, { method: "POST", body, headers: { "Content-Type": "application/json" } });
+    const response = await ask(`clips/${clip.id}`, {
+      method: "POST",
+      body,
+      headers: { "Content-Type": "application/json" },
+    });
     admit(await response.json());
     return response.ok;
   },
@@ -61,10 +66,14 @@ const keeper = {
 const isNative = (clip) => data.native.some((suffix) => clip.name.toLowerCase().endsWith(suffix));
 
 async function ask(address, options) {
-  const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE), ...options }).catch(() => null);
+  const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE), ...options }).catch(
+    () => null,
+  );
   if (response?.ok || response?.status === 409) return response;
   const answer = await response?.json().catch(() => null);
-  throw new Refusal(answer?.error ?? (response?.status === 500 ? "The server failed; its terminal says why." : GONE));
+  throw new Refusal(
+    answer?.error ?? (response?.status === 500 ? "The server failed; its terminal says why." : GONE),
+  );
 }
 
 // Clips that have been read since the last time, and what other tabs and people have decided.
@@ -84,7 +93,10 @@ async function poll() {
 async function keepPolling() {
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, POLL_EVERY));
-    await poll().then(() => alarm("unkept"), (error) => alarm("unkept", error.message));
+    await poll().then(
+      () => alarm("unkept"),
+      (error) => alarm("unkept", error.message),
+    );
   }
 }
 
@@ -101,7 +113,9 @@ const pictureWatch = new IntersectionObserver(async (entries) => {
   fetchingPictures = true;
   for (const image of picturesWanted) {
     const { address } = image.dataset;
-    const blob = await ask(address).then((response) => response.blob()).catch(() => null);
+    const blob = await ask(address)
+      .then((response) => response.blob())
+      .catch(() => null);
     picturesFetched.set(address, blob && URL.createObjectURL(blob));
     showPicture(image);
   }

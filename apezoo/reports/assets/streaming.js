@@ -5,13 +5,16 @@ const SECONDS_AHEAD = 6;
 
 function secondsAhead(clip, time) {
   const first = Math.floor(time / 1000);
-  return Array.from({ length: SECONDS_AHEAD }, (_, n) => first + n).filter((second) => 1000 * second < clip.length);
+  return Array.from({ length: SECONDS_AHEAD }, (_, n) => first + n).filter(
+    (second) => 1000 * second < clip.length,
+  );
 }
 
 const nextEvent = (target, ...types) =>
   new Promise((resolve) => {
     const stop = new AbortController();
-    for (const type of types) target.addEventListener(type, () => resolve(stop.abort()), { signal: stop.signal });
+    for (const type of types)
+      target.addEventListener(type, () => resolve(stop.abort()), { signal: stop.signal });
   });
 
 // Feeds the video element until it is given another source.
@@ -26,7 +29,9 @@ async function streamParts(clip, address) {
     media.duration = clip.length / 1000;
     // The browser drops old parts by itself when its memory is full.
     const holds = (second, { buffered } = buffer) =>
-      Array.from({ length: buffered.length }).some((_, n) => buffered.start(n) < second + 0.2 && second + 0.8 < buffered.end(n));
+      Array.from({ length: buffered.length }).some(
+        (_, n) => buffered.start(n) < second + 0.2 && second + 0.8 < buffered.end(n),
+      );
     while (video.src === own) {
       const ahead = secondsAhead(clip, view.time);
       const second = ahead.find((each) => !holds(each));

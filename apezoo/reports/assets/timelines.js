@@ -10,9 +10,14 @@ function admit(described) {
   const clip = clips.get(described.name) ?? {};
   clips.set(described.name, Object.assign(clip, { coded: false, news: null }, described));
   clip.lanes = described.lanes.map((lane) => {
-    const runs = lane.runs.map(([start, end, places, state, likeliest, doubt]) => (
-      { start, end, labels: places.map((place) => labels[place]), state, likeliest, doubt }
-    ));
+    const runs = lane.runs.map(([start, end, places, state, likeliest, doubt]) => ({
+      start,
+      end,
+      labels: places.map((place) => labels[place]),
+      state,
+      likeliest,
+      doubt,
+    }));
     return { marks: [], coded: [], overruled: [], ...lane, runs };
   });
   // The detector may have missed an animal, so a clip with nothing scored can be labelled too.
@@ -51,7 +56,10 @@ function settle(clip, lane) {
     ...coded.filter((span) => span.end > span.start),
   ];
   const points = coded.filter((span) => span.end === span.start);
-  const spans = layers.reduce(paint, lane.runs.flatMap((run) => cutAt(run, cuts)));
+  const spans = layers.reduce(
+    paint,
+    lane.runs.flatMap((run) => cutAt(run, cuts)),
+  );
   lane.bouts = [...spans, ...points].sort((a, b) => a.start - b.start);
 }
 
@@ -60,7 +68,8 @@ function joined(marks) {
   const whole = [];
   for (const mark of marks) {
     const last = whole.at(-1);
-    const alike = last?.at === mark.at && last.verdict === mark.verdict && sameLabels(last.labels, mark.labels);
+    const alike =
+      last?.at === mark.at && last.verdict === mark.verdict && sameLabels(last.labels, mark.labels);
     if (alike && last.end === mark.start) last.end = mark.end;
     else whole.push({ ...mark });
   }
@@ -84,17 +93,25 @@ function cutAt(span, cuts) {
 }
 
 const isEditable = (bout) => bout.verdict !== "coded" && bout.verdict !== "overruled";
-const isLabelled = (bout) => (bout.verdict ? !["excluded", "overruled"].includes(bout.verdict) : bout.state === "observed");
-const runUnder = (lane, { start, end }) => lane.runs.find((run) => run.start <= (start + end) / 2 && (start + end) / 2 < run.end);
+const isLabelled = (bout) =>
+  bout.verdict ? !["excluded", "overruled"].includes(bout.verdict) : bout.state === "observed";
+const runUnder = (lane, { start, end }) =>
+  lane.runs.find((run) => run.start <= (start + end) / 2 && (start + end) / 2 < run.end);
 const boutAt = (lane, time) => lane.bouts.find((bout) => bout.start <= time && time < bout.end);
 const speciesOf = (lane) => lane.named || (lane.naming?.name ?? "");
 const isDoubtful = (lane) => lane.naming?.doubtful && lane.bouts.some((bout) => !bout.verdict);
 
 // The lanes that a review must go through. Animals that are surely others need no verdict.
-const isDue = (clip, lane) => lane.peaks || lane.naming?.doubtful || isBlank(clip, lane);
+function isDue(clip, lane) {
+  if (!isBlank(clip, lane)) return lane.peaks || lane.naming?.doubtful;
+  return !clip.lanes.some((other) => other !== lane && other.bouts.some(isLabelled));
+}
+
 const boutsIn = (lanes) => lanes.flatMap((lane) => lane.bouts.map((bout) => [lane, bout]));
-const openBouts = (clip) => boutsIn(clip.lanes.filter((lane) => isDue(clip, lane))).filter(([, bout]) => !bout.verdict);
-const hasLabels = (clip) => clip.coded || clip.lanes.some((lane) => lane.named || lane.bouts.some((bout) => bout.verdict));
+const openBouts = (clip) =>
+  boutsIn(clip.lanes.filter((lane) => isDue(clip, lane))).filter(([, bout]) => !bout.verdict);
+const hasLabels = (clip) =>
+  clip.coded || clip.lanes.some((lane) => lane.named || lane.bouts.some((bout) => bout.verdict));
 const isFinished = (clip) => clip.coded || (hasLabels(clip) && !openBouts(clip).length);
 
 // A behaviour that was typed stays only while some bout has it.
@@ -102,7 +119,8 @@ function learnBehaviours() {
   const used = new Set();
   for (const clip of clips.values()) {
     for (const lane of clip.lanes) {
-      if (lane.bouts !== lane.runs) for (const bout of lane.bouts) bout.labels.forEach((name) => used.add(name));
+      if (lane.bouts !== lane.runs)
+        for (const bout of lane.bouts) bout.labels.forEach((name) => used.add(name));
     }
   }
   const added = [...behaviours.keys(), ...[...used].sort(byName)].filter((name) => used.has(name));

@@ -2,7 +2,8 @@
 
 const view = { clip: null, lane: null, bout: null, time: 0 };
 
-const laneName = (lane) => (lane.tracked ? `#${lane.id}` : lane.id || (lane.coded.length ? "Your coding" : "Whole frame"));
+const laneName = (lane) =>
+  lane.tracked ? `#${lane.id}` : lane.id || (lane.coded.length ? "Your coding" : "Whole frame");
 
 // An animal that was called missed shows only while it is chosen, or something is said of it.
 const isShown = (lane) =>
@@ -12,7 +13,7 @@ const isShown = (lane) =>
 const NOTHING_CODED = { start: 0, end: 0, labels: [], verdict: "coded" };
 
 function boutText(clip, lane, bout) {
-  if (bout.verdict === "overruled") return lane.coded.length || clip.lanes.some((each) => each.coded.length) || clip.coded ? "see your coding" : "labelled on another line";
+  if (bout.verdict === "overruled") return clip.coded ? "see your coding" : "decided on another line";
   if (isLabelled(bout)) return bout.labels.map(words).join(" + ") || "none of these";
   const state = runUnder(lane, bout)?.state;
   if (state === "unsure" && !bout.earlier) return bout.verdict ? "cannot tell" : "unsure";
@@ -21,7 +22,8 @@ function boutText(clip, lane, bout) {
     const others = lane.peaks || clip.status === "other_animals";
     return `no ${others ? "ape" : "animal"}${bout.verdict ? "" : " found"}`;
   }
-  const species = bout.earlier && lane.naming?.study !== false ? lane.named : state === "unwatched" && speciesOf(lane);
+  const species =
+    bout.earlier && lane.naming?.study !== false ? lane.named : state === "unwatched" && speciesOf(lane);
   return species ? words(species) : "not an ape";
 }
 
@@ -33,7 +35,9 @@ function boutStyle(bout, clip) {
   return {
     left: percent(bout.start, clip.length),
     width: percent(bout.end - bout.start, clip.length),
-    background: colours.length ? `linear-gradient(90deg, ${bands})` : (plain[bout.verdict ?? bout.state] ?? "var(--line)"),
+    background: colours.length
+      ? `linear-gradient(90deg, ${bands})`
+      : (plain[bout.verdict ?? bout.state] ?? "var(--line)"),
     color: colours.length ? inkOn(colours[0]) : "var(--ink)",
   };
 }
@@ -102,7 +106,15 @@ function drawTimeline() {
   const rows = clip.lanes.filter(isShown).map((lane) => {
     const note = h("small", { className: isDoubtful(lane) ? "doubtful" : "" }, laneTitle(lane));
     const name = h("span", { title: lane.evidence ?? "" }, h("b", {}, laneName(lane)), " ", note);
-    return h("div", { className: "lane" }, name, track(lane, lane.bouts.map((bout) => drawBout(lane, bout))));
+    return h(
+      "div",
+      { className: "lane" },
+      name,
+      track(
+        lane,
+        lane.bouts.map((bout) => drawBout(lane, bout)),
+      ),
+    );
   });
   const steps = [1, 2, 5, 10, 30, 60, 300, 600, 1800, 3600, 10800].map((seconds) => 1000 * seconds);
   const step = steps.find((each) => clip.length <= 10 * each) ?? clip.length;
