@@ -29,7 +29,8 @@ PAGE = "report.html"
 THUMBNAILS, MOST_THUMBNAILS = 1000, 25_000
 ASSETS = Path(__file__).with_name("assets")
 # They share one scope, in this order, and each kind of page has its own `keeper` of decisions.
-SCRIPTS = "common timelines boxes {} player viewer editor editing ranking cards list budgets problems main"
+SCRIPTS = """common timelines boxes {} player viewer editor editing ranking cards list budgets
+    problems main"""
 KEEPERS = {"offline": "offline", "served": "streaming served"}
 # Colours for the behaviours that reviewers add.
 SPARE_COLOURS = 24

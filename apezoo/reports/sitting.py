@@ -31,6 +31,7 @@ class Sitting:
         self.ledger.refresh()
         # Whatever is wrong with the user's own files is said before the page opens.
         self.coding, self.recordings = results.coding, results.recordings
+        self.sample = sample_queue(results)
         self.directions: dict[str, np.ndarray] = {}
         self.loaded, self.closing = Event(), Event()
         self.lock = RLock()
@@ -41,7 +42,7 @@ class Sitting:
         """Describe every clip, in a thread of its own; pages show each as soon as it is ready."""
         try:
             with closing(ClipCache(self.results)) as cache:
-                order = dict.fromkeys([*sample_queue(self.results), *self.places])
+                order = dict.fromkeys([*self.sample, *self.places])
                 stale = [name for name in order if not self._recall(name, cache)]
                 for name in takewhile(lambda _: not self.closing.is_set(), stale):
                     try:

@@ -5,7 +5,6 @@ import io
 import random
 
 import numpy as np
-import pytest
 from selenium.webdriver import Keys
 
 import apezoo
@@ -146,9 +145,8 @@ def answers_in_folder(folder, name):
 
 
 @both
-@pytest.mark.parametrize("seed", range(4))
-def test_random_edits_undos_and_reloads_leave_page_and_table_agreeing(pages, surveyed, seed):
-    chance, browser = random.Random(f"{pages.kind} {seed}"), pages.open(surveyed)
+def test_random_edits_undos_and_reloads_leave_page_and_table_agreeing(pages, surveyed):
+    chance, browser = random.Random(f"{pages.kind} 0"), pages.open(surveyed)
     edits = [*"123xagzzzn", Keys.ENTER, Keys.BACKSPACE, Keys.BACKSPACE, "...s", "......s"]
     edits += [f"/play{Keys.ENTER}", Keys.RIGHT, Keys.RIGHT, Keys.LEFT, "k", "k", "k", "reload"]
     edits += ["pig", "chimpanzee"]

@@ -1,7 +1,6 @@
 """What the page shows, in headless Chromium."""
 
 import csv
-import json
 from dataclasses import replace
 from threading import Event, Thread
 
@@ -13,9 +12,9 @@ import apezoo
 from apezoo.labels.ethogram_files import load_ethogram
 from apezoo.reports.sitting import Sitting
 from apezoo.results.bouts import find_bouts
-from apezoo.results.lanes import Span
-from apezoo.results.resolution import Coding
+from apezoo.results.own_coding import add_coding
 from apezoo.video.tracks import Naming
+from support.labels import write
 from support.results import describe, failed, scored, store, sure_of, walker
 from support.review_pages import both, offline, order
 
@@ -118,7 +117,7 @@ def test_a_tracks_species_can_be_corrected(pages, forest):
 def test_rankings_and_cards_follow_corrections(pages, surveyed):
     browser = pages.open(surveyed, "rarity").press("x")
     assert browser.texts(".reason")[0] == "not an ape"
-    assert order(browser.reload())[0] == "pair"
+    assert order(browser.reload()) == ["pair", "unsure", "blank", "tool"]
     assert order(browser.choose("#order", ":tool_use"))[-2:] == ["tool", "blank"]
     browser.choose("#order", "doubt").press("3", "r")
     assert order(browser)[0] == "pair"
@@ -126,26 +125,31 @@ def test_rankings_and_cards_follow_corrections(pages, surveyed):
 
 
 @both
-def test_clips_that_the_user_has_coded_count_as_reviewed(pages, surveyed, monkeypatch):
-    events = [Span(0, 2000, ("grooming",), "coding"), Span(3000, 3000, ("call",), "coding")]
-    coding = {"north/pair.mp4": Coding({"Flo": events}, True), "south/blank.mp4": Coding({}, True)}
-    monkeypatch.setattr(apezoo.Results, "coding", coding)
+def test_clips_that_the_user_has_coded_count_as_reviewed(pages, surveyed, tmp_path):
+    rows = "north/pair.mp4,Flo,0,2,grooming\nnorth/pair.mp4,Flo,3,3,call\n"
+    table = write(tmp_path / "mine.csv", f"video,subject,start,end,behaviour\n{rows}")
+    add_coding(surveyed, table, {"gaps": "none"})
     browser = pages.open(surveyed)
-    assert browser.texts(".tick") == ["✓ coded"] * 2
+    assert browser.texts(".tick") == ["✓ coded"]
     assert browser.press("1", "x").texts(".bout")[-2:] == ["✓ grooming", "✓ call"]
     assert "Your own coding" in browser.text("#toast")
-    assert browser.press("j", "j").text("#clip-name") == "south/blank.mp4"
-    assert order(browser.choose("#show", "open")) == ["tool", "unsure"]
+    assert order(browser.choose("#show", "open")) == ["tool", "blank", "unsure"]
+    browser.click("#tab-budgets")
+    rows = browser.download("#download-cameras", tmp_path / "budget.csv").read_text("utf-8-sig")
+    expected = apezoo.Results(surveyed.folder).budget_by_camera.set_index(["camera", "behaviour"])
+    for row in csv.DictReader(rows.splitlines()):
+        for column in "bouts", "seconds", "observed_s":
+            assert float(row[column]) == expected[column][row["camera"], row["behaviour"]]
 
 
 def test_the_random_sample_is_a_queue_in_its_drawn_order(pages, surveyed):
-    names = "south/unsure.mp4", "south/blank.mp4", "north/pair.mp4"
-    drawn = {"drawn": [surveyed[name].footage for name in names]}
-    (surveyed.folder / "store/sample.json").write_text(json.dumps(drawn))
+    names = apezoo.sample(surveyed.folder, 3, seed=1)
     browser = pages.open(surveyed, None)
-    assert order(browser) == ["unsure", "blank", "pair"]
+    assert browser.texts(".card", "title") == names != sorted(names)
     assert browser.press("a").text("#sample-count") == "1 of 3"
-    assert pages.open(surveyed, None).text("#clip-name") == "south/blank.mp4"
+    assert pages.open(surveyed, None).text("#clip-name") == names[1]
+    browser.press("a", "a")
+    assert apezoo.sample(surveyed.folder, 3) == []
 
 
 @both

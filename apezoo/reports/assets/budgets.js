@@ -85,7 +85,7 @@ function drawBudgets() {
   paged($("camera-pages"), [...byCamera()], 0, (shown) => {
     const rows = shown.map(([camera, members]) => {
       const failed = members.filter((clip) => clip.status === "failed").length;
-      const name = link(cameraName(camera), () => inTurn(() => goTo({ camera })));
+      const name = link(camera, () => inTurn(() => goTo({ camera })));
       return [[name, String(members.length), String(failed)], budgetOf(members)];
     });
     fill($("by-camera"), [budgetTable(["Camera", "Videos", "Failed"], rows)]);

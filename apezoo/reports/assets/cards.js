@@ -61,7 +61,7 @@ function card(clip, picture) {
       figure && h("b", { className: "figure" }, figure),
     ),
     h("span", {}, clip.name.split("/").at(-1)),
-    h("span", { className: "quiet" }, [cameraName(clip.camera), ...facts.filter(Boolean)].join(" · ")),
+    h("span", { className: "quiet" }, [clip.camera, ...facts.filter(Boolean)].join(" · ")),
     hasLabels(clip) &&
       h("span", { className: "tick" }, clip.coded ? "✓ coded" : isFinished(clip) ? "✓ done" : "begun"),
   ]);

@@ -26,7 +26,6 @@ const words = (name) => name.replaceAll("_", " ");
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (part, whole) => `${(100 * part) / whole}%`;
 const score = (thousandths) => (thousandths / 1000).toFixed(2);
-const cameraName = (camera) => (camera === "." ? "(top folder)" : camera);
 const colourOf = (name) => data.colours[behaviours.get(name) % data.colours.length];
 const swatch = (name) => h("i", { className: "swatch", style: { background: colourOf(name) } });
 const link = (text, onclick) => h("button", { className: "link", onclick }, text);

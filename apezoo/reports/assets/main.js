@@ -53,7 +53,7 @@ function drawSummary() {
     setOptions(
       $(id),
       1,
-      names.map((name) => [name, cameraName(name)]),
+      names.map((name) => [name, name]),
     );
   $("problem-count").textContent = problems().length || "";
   const length = all.reduce((sum, clip) => sum + clip.length, 0);

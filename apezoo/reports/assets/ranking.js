@@ -3,6 +3,7 @@
 
 // In thousandths, as the model's scores are.
 const CERTAIN = 1000;
+const FAR = 1e6;
 const NO_CLAIM = { value: -1 };
 
 function best(clip, valueOf) {
@@ -53,14 +54,17 @@ function doubtClaim(clip) {
   return { ...claim, value, text: "doubt", shown: value };
 }
 
-// Whether a track is the study animal at all is the first thing to settle.
-function doubtfulFirst(claimOf) {
+// Whether a track is the study animal at all is the first thing to settle, and what is done is last.
+function asQueue(claimOf) {
   return (clip) => {
     const lane = clip.lanes.find(isDoubtful);
-    if (!lane) return claimOf(clip);
+    if (!lane) {
+      const claim = claimOf(clip);
+      return isFinished(clip) ? { ...claim, value: claim.value - FAR } : claim;
+    }
     const bout = lane.bouts.find((each) => !each.verdict);
     const { name, score: shown } = lane.naming;
-    return { value: 1e6 - shown, lane, bout, time: bout.start, text: `${words(name)}?`, shown };
+    return { value: FAR - shown, lane, bout, time: bout.start, text: `${words(name)}?`, shown };
   };
 }
 
@@ -70,9 +74,9 @@ const similar = { example: null, distances: new Map() };
 function claimsFor(order) {
   if (order.startsWith(":"))
     return (clip) => best(clip, (lane, bout) => scoreFor(order.slice(1), lane, bout));
-  if (order === "doubt") return doubtfulFirst(doubtClaim);
+  if (order === "doubt") return asQueue(doubtClaim);
   const rarity = rarityClaims();
-  if (order === "rarity") return doubtfulFirst(rarity);
+  if (order === "rarity") return asQueue(rarity);
   const valueOf = {
     name: () => 0,
     sample: (clip) => -samplePlaces.get(clip.name),
