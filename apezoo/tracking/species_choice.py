@@ -62,18 +62,11 @@ class SpeciesChoice:
         return over_track(map(self._respelt, looks), self.study)
 
     def named(self, info: VideoInfo, tracks: Sequence[Track], compute: "Compute") -> list[Track]:
-        evidence = [
-            Evidence(
-                self.chances(info, track, compute),
-                float(np.median((track.boxes[:, 2:] - track.boxes[:, :2]).max(1))),
-            )
-            for track in tracks
-        ]
-        namings = over_clip(evidence, self.study)
+        namings = over_clip([self._evidence(info, track, compute) for track in tracks], self.study)
         return [replace(track, species=each) for track, each in zip(tracks, namings, strict=True)]
 
     def of_frames(self, info: VideoInfo, compute: "Compute") -> Naming:
-        return over_clip([Evidence(self.chances(info, None, compute), 0)], self.study)[0]
+        return over_clip([Evidence(self.chances(info, None, compute))], self.study)[0]
 
     def families_of(
         self, sample: Iterable[tuple[VideoInfo, Track]], compute: "Compute"
@@ -84,6 +77,13 @@ class SpeciesChoice:
         counts = Counter(map(self.study.family, clear))
         usual = sorted(family for family, count in counts.items() if count >= len(seen) / 5)
         return usual if sum(counts[family] for family in usual) >= 0.7 * len(seen) else []
+
+    def _evidence(self, info: VideoInfo, track: Track, compute: "Compute") -> Evidence:
+        size = float(np.median((track.boxes[:, 2:] - track.boxes[:, :2]).max(1)))
+        travel = np.hypot(*np.ptp(track.boxes[:, :2] + track.boxes[:, 2:], axis=0)) / 2 / size
+        return Evidence(
+            self.chances(info, track, compute), size / min(info.width, info.height), float(travel)
+        )
 
     def _respelt(self, look: Chances) -> Chances:
         """Another program's names as the list has them. Those that it lacks stay as they are."""

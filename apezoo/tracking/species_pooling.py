@@ -17,14 +17,29 @@ COMPANY = 8.0
 SIMILAR_SIZE = 2.0
 # Within a group, such as the apes, the study animal is this much likelier than each other kind.
 EXPECTED = 4.0
+TRAVELLED, TRAVELLING_ROCK = 0.75, 0.2
+# A small track that stays put counts as an animal only in the company of a clearer one.
+SMALL, STUMP_ODDS = 0.12, 1.0
 
 Chances = Mapping[str, float]
 
 
 class Evidence(NamedTuple):
     chances: Chances
-    size: float
-    """The longer side of the track's usual box."""
+    size: float = 1.0
+    """The longer side of the track's usual box, as a share of the frame's shorter side."""
+    travel: float = 0.0
+    """How far it went, in its own lengths."""
+
+    @property
+    def weighed(self) -> Chances:
+        """What travels is no rock, and a small dark patch that stays put is usually a stump."""
+        chances, nothing = dict(self.chances), self.chances.get(NOTHING, 0)
+        if self.travel >= TRAVELLED:
+            chances[NOTHING] = nothing * TRAVELLING_ROCK
+        elif self.size < SMALL:
+            chances[NOTHING] = nothing + STUMP_ODDS
+        return _normalised(chances)
 
 
 class Study(NamedTuple):
@@ -56,6 +71,7 @@ def over_track(looks: Iterable[Chances], study: Study) -> Chances:
 
 
 def over_clip(tracks: Sequence[Evidence], study: Study) -> list[Naming]:
+    tracks = [each._replace(chances=each.weighed) for each in tracks]
     # The clearest sight of each kind, among the tracks that most of its belief goes to.
     leads = [_leading(each.chances, study) for each in tracks]
     namings = []

@@ -45,3 +45,5 @@ species:
       - a tree stump
       - an empty forest
       - branches and vines at night
+      - a dark tree trunk half hidden by leaves
+      - a dark shadow among leaves

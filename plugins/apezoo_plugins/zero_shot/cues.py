@@ -11,12 +11,10 @@ class Travel(NamedTuple, Generic[Value]):
     across: Value
     up: Value
     growth: Value
-    stir: Value
     measured: Value
     """0 where the footage shows no motion, as in a single frame."""
     size: Value
-    """The body's length as a share of the frame's shorter side."""
-    boxed: Value
+    """The body's length as a share of the frame's shorter side; 0 with no box."""
 
 
 class Expectation(NamedTuple, Generic[Value]):

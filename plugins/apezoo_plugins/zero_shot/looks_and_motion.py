@@ -10,7 +10,9 @@ from apezoo_plugins.siglip import SCALE
 from apezoo_plugins.zero_shot.cues import Expectation, Travel
 
 # In body lengths a second. An ape walks at about one, and slower towards or away from the camera.
-TRAVELLING, RUNNING, CLIMBING = 0.13, 1.5, 0.15
+TRAVELLING, RUNNING, CLIMBING = 0.11, 1.5, 0.15
+# Coming or going shows as growth, which is measured less surely than travel.
+GROWTH_WEIGHT = 0.3
 # On the ground an animal can move up or down the picture only slowly, as it goes or comes.
 STEEPEST_WALK = 0.5
 # The chance that the motion is misjudged, so that it cannot overrule a clear picture.
@@ -20,6 +22,7 @@ CLOSE = 0.7
 # How much likelier an animal is to be close, or not, in a behaviour at the camera.
 CLOSE_ODDS = 5.0, 0.01
 # Pictures' odds are not calibrated, so how common a behaviour is gets half its full weight.
+# It gets none where motion is unknown: then standing and walking should come out as unsure.
 SHARE_WEIGHT = 0.5
 
 
@@ -51,8 +54,8 @@ class LooksAndMotion(Head):
         logits = (
             SCALE * features[:, : self.width] @ self.queries[:, : self.width].T
             + travel.measured * _motion_fit(travel, expected).log()
-            + expected.close * travel.boxed * _closeness(travel)
-            + SHARE_WEIGHT * expected.log_share
+            + expected.close * _closeness(travel)
+            + travel.measured * SHARE_WEIGHT * expected.log_share
         )
         if self.labels.multi_label:
             logits = present_from_even_odds(logits)
@@ -65,7 +68,8 @@ def _above(speed: Tensor, limit: float, sharpness: float = 4) -> Tensor:
 
 def _motion_fit(travel: Travel[Tensor], expected: Expectation[Tensor]) -> Tensor:
     speed = torch.hypot(travel.across, travel.up)
-    moving, fast = _above(speed, TRAVELLING), _above(speed, RUNNING, 6)
+    moving = _above(torch.hypot(speed, GROWTH_WEIGHT * travel.growth), TRAVELLING)
+    fast = _above(speed, RUNNING, 6)
     steep = _above(travel.up.abs() / (travel.across.abs() + 0.02), 1)
     level = moving * (1 - steep * _above(travel.up.abs(), STEEPEST_WALK, 2))
     fits = [

@@ -16,7 +16,7 @@ SIDE = 96
 # The crop is this many body lengths wide, so that it holds some of the surroundings.
 REACH = 2.0
 # The animal's own flow is taken within this share of its box, and that of the ground beyond this.
-CORE, CLEAR = 0.65, 1.15
+CORE, CLEAR = 0.6, 1.15
 LEAST_GROUND = 0.05
 # Flow cannot bridge a longer gap between frames; then only the boxes tell.
 LONGEST_STEP_S = 0.35
@@ -50,26 +50,10 @@ class Travelling(WindowExtractor):
                 step for pair in pairwise(own) if (step := steps[pair, span.track]) is not None
             ]
             # The median, since a cut or a passer-by spoils a step or two.
-            across, down, growth, stir = np.median(known, axis=0) if known else np.zeros(4)
-            box = span.track.boxes_at(span.frames).mean(0) if span.track else None
-            near = (
-                np.nan
-                if box is None
-                else (box[2:] - box[:2]).max() / min(video.width, video.height)
-            )
-            yield np.array(
-                [
-                    Travel(
-                        across,
-                        -down,
-                        growth,
-                        stir,
-                        bool(known),
-                        np.nan_to_num(near),
-                        box is not None,
-                    )
-                ]
-            )
+            across, down, growth = np.median(known, axis=0) if known else np.zeros(3)
+            box = span.track.boxes_at(span.frames).mean(0) if span.track else np.zeros(4)
+            near = (box[2:] - box[:2]).max() / min(video.width, video.height)
+            yield np.array([Travel(across, -down, growth, bool(known), near)])
 
     def mirror(self, clip: np.ndarray) -> np.ndarray:
         return clip * np.array(
@@ -85,7 +69,7 @@ def _in_view(frames: np.ndarray, track: Track | None) -> list[int]:
 def _steps(
     video: VideoInfo, wanted: dict[tuple[int, int], set[Track | None]]
 ) -> Iterator[tuple[tuple[tuple[int, int], Track | None], np.ndarray | None]]:
-    """For each pair of frames and each animal: its travel, growth and stir, a second."""
+    """For each pair of frames and each animal: its travel and growth, a second."""
     reel = reel_of(video)
     solver = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     solver.setFinestScale(0)
@@ -106,7 +90,7 @@ def _steps(
             if seconds <= LONGEST_STEP_S:
                 step = _step(solver, (before, after), centres, sides, body)
             else:
-                step = np.array([*(centres[1] - centres[0]) / body, 0, 0]) if track else None
+                step = np.array([*(centres[1] - centres[0]) / body, 0]) if track else None
             yield (pair, track), None if step is None else step / seconds
 
 
@@ -137,7 +121,7 @@ def _step(
     own = flow[core] - (shift := np.median(flow[core], 0))
     places = np.column_stack([x[core], y[core]]) / body
     growth = (own * places).sum() / max((places**2).sum(), 1e-9)
-    return np.array([*(shift - drift), growth, np.median(np.hypot(*(flow[core] - drift).T))])
+    return np.array([*(shift - drift), growth])
 
 
 def _crop(grey: np.ndarray, centre: np.ndarray, pixel: float) -> np.ndarray:
