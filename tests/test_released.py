@@ -1,12 +1,14 @@
 """What a released version saved still opens, whole."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import apezoo
+from support.results import scored, store
 
 RELEASES = ["a56fa6d"]
 
@@ -59,3 +61,17 @@ def test_corrections_reach_the_budget(released, results):
     apezoo.export(results, "boris")
     budget = pd.read_csv(results / "budget_by_camera.csv").set_index(["camera", "behaviour"])
     assert budget.loc["pool/cam 7", "standing"][["observed_s", "seconds"]].tolist() == [75.2, 8]
+
+
+def test_a_released_run_goes_on_and_gains_its_times(released, test_data, tmp_path):
+    shutil.copy(test_data / "forest" / "videos" / "09.mp4", path := tmp_path / "09.mp4")
+    model = apezoo.load(released / "dual-small", device="cpu", precision="fp32")
+    video = scored(tmp_path, path.name, model.description, [])
+    video = replace(video, origin=replace(video.origin, size=path.stat().st_size))
+    # As that version wrote them for this model.
+    settings = {"method": 1, "model": "fb675302dafb89ddf93e01172c97a7e7"}
+    settings |= {"precision": "fp32", "boxes": "none"}
+    earlier = store(tmp_path / "out", tmp_path, model.description, [video])
+    earlier.run.model_copy(update={"settings": settings}).write(earlier.folder)
+    videos = apezoo.predict(model, tmp_path, earlier.folder, boxes="none").videos
+    assert (videos.status[0], videos.recorded_at[0]) == ("no_animals", "2014-11-02T03:28:10")

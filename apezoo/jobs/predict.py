@@ -135,6 +135,8 @@ def _model_key(model: "Model") -> str:
 
     manifest, tensors = model.manifest, model.recogniser.state_dict()
     facts = manifest.model_dump(mode="json", include={"model", "ethogram", "temperature"})
+    # It bears on training alone, and a released folder's key was made without it.
+    del facts["model"]["sampling"]["cover"]
     for behaviour in facts["ethogram"]["behaviours"]:
         # The first changes only how results are counted, and the rest only a zero-shot model's.
         unused = (

@@ -130,7 +130,7 @@ def _records(
 def _table(name: str, records: Iterable[Record], run: str) -> pd.DataFrame:
     rows, columns = list(records), COLUMNS[name].split()
     if name == "stations":
-        columns = list(max([columns, *rows], key=len))
+        columns = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
     table = pd.DataFrame(rows, columns=columns).round(6).assign(run=run)
     counts = {"hour", "more_clips", "most_in_view", "events"} & {*table}
     return table.astype(dict.fromkeys(counts, "Int64"))

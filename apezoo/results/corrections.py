@@ -128,7 +128,7 @@ def _row(mark: Mark, root: Path) -> Row:
         mark["start"] / 1000,
         mark["end"] / 1000,
         _behaviour_cell(mark["labels"]) if mark["verdict"] in LABELLING else "",
-        *(mark["box"] or [None] * 4),
+        *(mark["box"] or ("",) * 4),
         mark["verdict"],
         moment.replace("+00:00", "Z"),
         mark["footage"],

@@ -57,7 +57,7 @@ def read_coding(results: "Results") -> dict[str, Coding]:
         elif not Path(kept["source"]).is_absolute():
             continue
         files.append(kept)
-    coded = {}
+    coded: dict[str, dict[str, Any]] = {}
     for kept in sorted(files, key=lambda kept: kept["saved"]):
         coded |= kept["videos"]
     return {name: _coding(**coded[key]) for name, key in results.footage.items() if key in coded}

@@ -45,7 +45,7 @@ def recordings(
         folders[name.rpartition("/")[0]].append(name)
     cameras = {folder: camera_of(f"{folder}/", root) for folder in folders}
     rows = _rows_by_folder(cameras, table.deployments)
-    clocks = defaultdict(list)
+    clocks: dict[str, list[tuple[Stamp, Sequence[Deployment]]]] = defaultdict(list)
     for folder, names in folders.items():
         shown = (stamp for name in names if (stamp := stamps[name]) and stamp.clock)
         clocks[cameras[folder]] += [(stamp, rows[folder]) for stamp in shown]

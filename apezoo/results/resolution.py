@@ -121,14 +121,13 @@ def _suited(coding: Coding, lanes: list[Lane], model: ModelDescription, length: 
     """Coding in the model's own terms, so that coded and predicted time can be added up."""
     coded, runs = dict(coding.lanes), {lane.id: lane.runs for lane in lanes}
     if runs.get(""):
-        spans = [span for each in coded.values() for span in each]
-        merged = flattened([(*span[:2], *span.labels) for span in spans], 0, length)
-        points = [span for span in spans if span.start == span.end]
+        every = [span for each in coded.values() for span in each]
+        merged = flattened([(*span[:2], *span.labels) for span in every], 0, length)
+        points = [span for span in every if span.start == span.end]
         coded = {"": [span._replace(source="coding") for span in merged] + points}
     # Time between events is observed only if the ethogram allows an animal to do none of it.
-    for name, spans in (
-        coded.items() if coding.whole and (model.none_class or model.multi_label) else ()
-    ):
+    has_gaps = coding.whole and (model.none_class or model.multi_label)
+    for name, spans in coded.items() if has_gaps else ():
         in_view = runs.get(name) or [Span(spans[0].start, max(span.end for span in spans))]
         whole = [Span(*run[:2], (), "coding") for run in (in_view if name else [Span(0, length)])]
         coded[name] = [*spans, *without(whole, spans)]

@@ -52,7 +52,7 @@ def table_rows(
         classes = class_columns(model.labels) if table == "windows" else ()
         yield table, [(*TABLES[table].split(), *classes)]
     budgets: dict[str, Tally] = defaultdict(Tally)
-    seen = defaultdict(set)
+    seen: dict[str, set[str]] = defaultdict(set)
     for answer, recording in answers:
         name, camera, bouts = answer.video.name, recording.camera, bouts_of(answer)
         tally = Tally.of(answer, bouts)

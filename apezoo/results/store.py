@@ -170,7 +170,7 @@ class Store:
                 if not earlier.root_from_here and key not in ("precision", "boxes"):
                     raise OutputError(
                         f"{self.folder} holds results that an earlier apezoo made in another way; "
-                        "choose another --out, and copy any corrections there, or summarise both."
+                        "choose another --out, and copy any corrections there."
                     )
                 other = _OTHER.get(key, "another version of apezoo").format(before)
                 raise OutputError(

@@ -43,7 +43,7 @@ def by_place(table: pd.DataFrame, column: str, remark: str, path: Path) -> None:
             axes.set_title(short(name))
             axes.tick_params(labelbottom=True)
         _name_rows(panels[0], names)
-        _explain(figure, panels, f"{SHARE}. {remark}")
+        _explain(figure, [*panels], f"{SHARE}. {remark}")
 
 
 def by_hour(table: pd.DataFrame, remark: str, path: Path) -> None:
@@ -55,7 +55,7 @@ def by_hour(table: pd.DataFrame, remark: str, path: Path) -> None:
             _dots(axes, rows, "share", rows.hour + 0.5, upright=True)
             axes.set(title=short(name), xlim=(0, 24), xticks=range(0, 25, 6))
             axes.tick_params(labelbottom=True)
-        _explain(figure, panels, f"{SHARE}, by hour of the day. {remark}")
+        _explain(figure, [*panels], f"{SHARE}, by hour of the day. {remark}")
 
 
 def _panels(table: pd.DataFrame) -> tuple[list[str], int, int]:
@@ -91,7 +91,7 @@ def _name_rows(axes: Axes, names: Sequence[str]) -> None:
 
 
 def _explain(figure: Figure, panels: Sequence[Axes], remark: str) -> None:
-    handles = {line.get_label(): line for axes in panels for line in axes.lines}
+    handles = {str(line.get_label()): line for axes in panels for line in axes.lines}
     figure.legend(handles.values(), handles, loc="outside lower center", ncols=3)
     for axes in panels:
         axes.set_visible(bool(axes.lines))

@@ -87,7 +87,7 @@ def corrected(
     standing = (stands_for * (count or 1) / ((count or 1) + more)).clip(1)
     shrunk = (standing - 1) / (stands_for - 1) if stands_for > 1 else 0
     looked = drawn if stands_for > 1 else drawn | known
-    busy = sum(each[looked] for each in (*truth, *model)) > 0
+    busy = np.any([each[looked] for each in (*truth, *model)], 0)
     freedom = (busy.sum() if efforts is None else len(busy)) - 2
     measured = stdtrit(np.maximum(freedom + more, 1), 0.975) * (spread + errors * shrunk) ** 0.5
     halves = np.hypot(measured, 2 * standing * unseen**0.5) / total

@@ -12,8 +12,9 @@ from apezoo_plugins.formats.camtrap.media import match_media
 from support.exports import survey
 from support.labels import write
 from support.results import describe, scored, store, sure_of
+from support.studies import correct, mark
 
-HEADER = [*COLUMNS[:7], "scientificName", *COLUMNS[7:]]
+HEADER = [*COLUMNS[:7], "scientificName", *COLUMNS[7:-1]]
 OWN = ",".join(HEADER) + '\r\n"o1",d1,m1,,,media,animal,Pan troglodytes,2,,human,,,," a, b "'
 MEDIA = """mediaID,deploymentID,timestamp,filePath
 m1,d1,2024-05-30T23:59:59+02:00,media/north/IMG_0001.AVI
@@ -64,6 +65,22 @@ def test_observations_are_added_to_a_copy(tmp_path):
     assert added(apezoo.export(results, "camtrap-dp", tmp_path / "b", package=export.path)) == rows
     with pytest.raises(OutputError):
         apezoo.export(results, "camtrap-dp", mine, package=mine)
+
+
+def test_species_and_corrections_are_carried(tmp_path):
+    results = survey(tmp_path)
+    video = results["north/IMG_0001.AVI"]
+    marks = [
+        mark(video, "1", labels=["sitting"], species="chimpanzee"),
+        mark(video, "Jiré", species="person"),
+    ]
+    export = apezoo.export(correct(results, marks), "camtrap-dp", package=package(tmp_path / "p"))
+    keys = "observationType", "scientificName", "behavior", "classificationMethod"
+    assert [[row[key] for key in keys] for row in added(export)] == [
+        ["animal", "Pan troglodytes", "sitting", "human"],
+        ["human", "Homo sapiens", "", "human"],
+        ["blank", "", "", "machine"],
+    ]
 
 
 def test_a_label_stays_text_and_a_whole_frame_has_no_count(tmp_path):
