@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from apezoo import Output, registry, testing
-from apezoo.interfaces import ClassCounts
+from apezoo.interfaces import ClassCounts, ClipShape
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "plugins" / "example"
