@@ -115,6 +115,12 @@ def test_no_table_or_export_of_predictions_passes_as_labels(tmp_path):
     assert (len(blank.watched), blank.labels) == (1, ["none_of_these"])
 
 
+def test_a_summarys_record_table_is_no_labels(tmp_path):
+    text = "Station,FileName,most_in_view,behaviours,source\nnorth,a.mp4,2,sitting,correction"
+    with pytest.raises(DataError, match="sums up results"):
+        read_annotations(write(tmp_path / "record_table.csv", text))
+
+
 def test_released_predictions_do_not_pass_either(test_data, tmp_path):
     released = test_data / "released" / "a56fa6d"
     for data in (released / "results", *released.glob("results/*.csv"), *released.glob("*ws.csv")):

@@ -20,7 +20,8 @@ from apezoo.plugin_api import (
     standing_labels,
     tidy_name,
 )
-from apezoo_plugins.formats.table.labels_table import Entry, LabelsTable
+from apezoo_plugins.formats.table.labels_table import LabelsTable
+from apezoo_plugins.formats.table.video_rows import Entry
 
 # The label of rejected time until it is taken out of the items. No cell can hold it.
 EXCLUDED = ("\0",)
