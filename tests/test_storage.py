@@ -4,7 +4,7 @@ import sys
 
 import pytest
 import torch
-from apezoo_plugins.queries._vectors import embed_once
+from apezoo_plugins._text_vectors import embed_once
 
 import apezoo
 from apezoo import storage
