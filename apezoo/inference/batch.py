@@ -10,10 +10,11 @@ from typing import NamedTuple
 from apezoo.console import progress, say
 from apezoo.errors import ApezooError, DataError, OutputError
 from apezoo.inference.pipeline import Pipeline
+from apezoo.model.recogniser import Recogniser
 from apezoo.results.findings import Results
 from apezoo.results.store import Store
 from apezoo.results.video_result import Origin, VideoResult
-from apezoo.storage import fingerprint
+from apezoo.storage import digest, fingerprint
 from apezoo.tracking.box_files import TrackSource
 
 # The tables are refreshed at most this often, and take at most this share of a run's time.
@@ -27,9 +28,19 @@ class Task(NamedTuple):
     name: str
     path: Path
     boxes: TrackSource | None
+    side_files: str = ""
 
     def failed(self, message: str) -> VideoResult:
         return VideoResult(self.name, self.path, "failed", message)
+
+
+def side_files_key(recogniser: Recogniser, video: Path) -> str:
+    """Blank where its streams read no other file, or find none: a result then stands."""
+    extractors = [extractor for extractor, _ in recogniser.extractors().values()]
+    with suppress(DataError, OSError):
+        if files := [path for extractor in extractors for path in extractor.files(video)]:
+            return digest([path.is_file() and fingerprint(path) for path in files])
+    return ""
 
 
 def _state(path: Path) -> tuple[int, int]:
@@ -43,7 +54,7 @@ def attempt(pipeline: Pipeline, task: Task) -> VideoResult:
         for _ in range(TRIES):
             before = _state(task.path)
             try:
-                result = pipeline.run(*task)
+                result = pipeline.run(task.name, task.path, task.boxes)
             except DataError:
                 if _state(task.path) == before:
                     raise
@@ -51,7 +62,7 @@ def attempt(pipeline: Pipeline, task: Task) -> VideoResult:
             content = fingerprint(task.path)
             if _state(task.path) == before:
                 boxes = task.boxes.key if task.boxes else ""
-                return replace(result, origin=Origin(*before, content, boxes))
+                return replace(result, origin=Origin(*before, content, boxes, task.side_files))
         return task.failed(f"{task.path.name} keeps changing; run again once it is fully copied.")
     except DataError as error:
         return task.failed(str(error))
@@ -69,7 +80,7 @@ def run_batch(
     store: Store, tasks: Sequence[Task], run: Callable[[Sequence[Task]], Iterable[VideoResult]]
 ) -> Results:
     """`run` gives the results of the tasks that are not done yet, in any order."""
-    waiting = [task for task in tasks if not store.is_done(task.name, task.boxes)]
+    waiting = [task for task in tasks if not store.is_done(task.name, task.boxes, task.side_files)]
     if done := len(tasks) - len(waiting):
         say(f"{done:,} of {len(tasks):,} videos are done already.")
     store.expect([task.name for task in waiting])

@@ -136,9 +136,11 @@ class Store:
                 stamp = read_stamp(probe(self.videos[name]))
                 write_result(replace(read_result(file, self.root), stamp=stamp), file)
 
-    def is_done(self, name: str, boxes: TrackSource | None) -> bool:
+    def is_done(self, name: str, boxes: TrackSource | None, side_files: str = "") -> bool:
         """A failed video is always tried again."""
         if name not in self._finished or name in self._changed:
+            return False
+        if side_files and side_files != self._finished[name].origin.side_files:
             return False
         # Boxes may come in a file for each camera, and one must not undo the work of another.
         if boxes is None or isinstance(boxes, Unusable):

@@ -26,6 +26,8 @@ class Origin:
     modified_ns: int = 0
     content: str = ""
     boxes: str = ""
+    side_files: str = ""
+    """A key to whatever else the model's streams read for it, such as keypoints."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -103,6 +103,8 @@ def _deeplabcut(path: Path, video: VideoInfo) -> tuple[list[str], np.ndarray]:
         names = list(levels[1].unique())
         wanted = pd.MultiIndex.from_product([animals.unique(), names, COORDINATES])
         rows = len(text.strip().splitlines()) - depth
+        if (table.index >= rows).any():
+            raise ValueError("its frames are not counted from 0")
         poses = table.reindex(index=range(video.frames), columns=wanted).to_numpy(float)
     except (ValueError, KeyError, IndexError, TypeError) as error:
         cause = str(error).partition("\n")[0][:80]
