@@ -2,7 +2,6 @@
 
 import logging
 import pickle
-import pickletools
 import pkgutil
 import sys
 import time
@@ -22,6 +21,7 @@ import torch
 from torch import Tensor
 
 from apezoo.errors import PluginError, WeightsError
+from apezoo.files.old_checkpoints import Inert, read_old_checkpoint
 
 # mmaction2 requires decord, which has no Arm build and which nothing here uses.
 INSTALL_MMACTION = "pip install --no-deps mmaction2==1.2.0 einops"
@@ -81,17 +81,6 @@ def mmaction_scope() -> Iterator[None]:
         logging.disable(silenced)
 
 
-class _Inert:
-    """Stands in for any class or function that a checkpoint names, and does nothing."""
-
-    def __new__(cls, *arguments: object, **options: object) -> "_Inert":
-        return super().__new__(cls)
-
-    def __init__(self, *arguments: object, **options: object) -> None: ...
-
-    def __setstate__(self, state: object) -> None: ...
-
-
 def read_checkpoint(path: Path) -> dict[str, torch.Tensor]:
     """The tensors of an OpenMMLab checkpoint."""
     content = _load(path)
@@ -108,27 +97,17 @@ def checkpoint_meta(path: Path) -> dict[str, Any]:
 def _load(path: Path) -> dict[str, Any]:
     """Without its log history, which `weights_only` would refuse."""
     try:
-        named = _named_in(path)
+        if not zipfile.is_zipfile(path):
+            return {**read_old_checkpoint(path)}
+        named = torch.serialization.get_unsafe_globals_in_checkpoint(path)
         # torch keeps one name for each allowed object, so each name needs a class of its own.
-        stand_ins: list[Any] = [(type("Inert", (_Inert,), {}), name) for name in named]
+        stand_ins: list[Any] = [(type("Inert", (Inert,), {}), name) for name in named]
         with torch.serialization.safe_globals(stand_ins):
             return {**torch.load(path, map_location="cpu", weights_only=True)}
     except Exception as error:
         raise WeightsError(
             f"{path} is not a readable checkpoint of plain tensors; download it again."
         ) from error
-
-
-def _named_in(path: Path) -> list[str]:
-    """The classes and functions that it names. Those that torch allows keep their meaning."""
-    if zipfile.is_zipfile(path):
-        return torch.serialization.get_unsafe_globals_in_checkpoint(path)
-    # The older format, which MMDetection publishes, has three small pickles before the content's.
-    with path.open("rb") as file:
-        steps = (step for _ in range(4) for step in pickletools.genops(file))
-        return list(
-            {str(name).replace(" ", ".") for code, name, _ in steps if code.name == "GLOBAL"}
-        )
 
 
 @contextmanager

@@ -3,10 +3,10 @@ import pkgutil
 import subprocess
 import sys
 from collections import OrderedDict
-from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
+import pytest
 import torch
 
 from apezoo.errors import WeightsError
@@ -47,7 +47,8 @@ class Harmful:
 
 
 def test_a_checkpoint_in_torchs_older_format_is_read_and_runs_nothing(tmp_path):
-    tensors = OrderedDict(weight=torch.arange(4.0), steps=torch.tensor(3))
+    tensors = OrderedDict(weight=torch.arange(4.0), steps=torch.tensor(3), none=torch.ones(0))
+    tensors["view"] = torch.nn.Parameter(torch.arange(12.0).half().view(3, 4)[1:].T)
     meta = {"CLASSES": ("ape",), "score": np.float64(1), "history": Fraction(1, 2)}
     content = {"state_dict": tensors, "meta": meta}
     torch.save(content, path := tmp_path / "old.pth", _use_new_zipfile_serialization=False)
@@ -56,6 +57,8 @@ def test_a_checkpoint_in_torchs_older_format_is_read_and_runs_nothing(tmp_path):
 
     content["meta"] = Harmful(tmp_path / "made")
     torch.save(content, path, _use_new_zipfile_serialization=False)
-    with suppress(WeightsError):
-        read_checkpoint(path)
+    assert read_checkpoint(path).keys() == tensors.keys()
     assert not (tmp_path / "made").exists()
+    path.write_bytes(path.read_bytes()[:-3])
+    with pytest.raises(WeightsError, match="download it again"):
+        read_checkpoint(path)

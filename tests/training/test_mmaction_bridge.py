@@ -16,7 +16,7 @@ GUIDE = Path(__file__).parents[2] / "docs" / "recipes.md"
 @pytest.fixture
 def config(clips, tmp_path):
     """The config printed in the guide, pointed at tiny clips and a tiny model."""
-    text = re.search(r"```python\n(.*?)```", GUIDE.read_text(), re.S).group(1)
+    text = re.search(r"```python\n(default_scope.*?)```", GUIDE.read_text(), re.S).group(1)
     (tmp_path / "config.py").write_text(text)
     config = Config.fromfile(tmp_path / "config.py")
     rows = list(csv.DictReader(clips.read_text().splitlines()))

@@ -87,10 +87,13 @@ def read_poses(path: Path, points: Sequence[str], video: VideoInfo) -> np.ndarra
 
 def _deeplabcut(path: Path, video: VideoInfo) -> tuple[list[str], np.ndarray]:
     """With pandas, as DeepLabCut itself reads them; several animals add a row of headings."""
-    text = read_text(path)
+    lines = read_text(path).strip().splitlines()
     try:
-        depth = 4 if "individuals" in text.split("\n", 2)[1] else 3
-        table = pd.read_csv(io.StringIO(text), header=list(range(depth)), index_col=0).dropna(
+        depth = 4 if "individuals" in lines[1] else 3
+        # A spreadsheet may have changed what follows the first word.
+        layout = {"sep": lines[0].replace('"', "")[len("scorer")], "skipinitialspace": True}
+        text = io.StringIO("\n".join(lines))
+        table = pd.read_csv(text, header=list(range(depth)), index_col=0, **layout).dropna(
             how="all"
         )
         table.index = table.index.astype(int)
@@ -102,15 +105,14 @@ def _deeplabcut(path: Path, video: VideoInfo) -> tuple[list[str], np.ndarray]:
             raise ValueError("its columns are not x, y and likelihood")
         names = list(levels[1].unique())
         wanted = pd.MultiIndex.from_product([animals.unique(), names, COORDINATES])
-        rows = len(text.strip().splitlines()) - depth
+        rows = len(lines) - depth
         if (table.index >= rows).any():
             raise ValueError("its frames are not counted from 0")
         poses = table.reindex(index=range(video.frames), columns=wanted).to_numpy(float)
     except (ValueError, KeyError, IndexError, TypeError) as error:
-        cause = str(error).partition("\n")[0][:80]
         raise DataError(
-            f"{path.name} is not as DeepLabCut writes its predictions ({cause}); write it again, "
-            "and do not save it from a spreadsheet."
+            f"{path.name} is not as DeepLabCut writes predictions, with rows for scorer, bodyparts "
+            "and coords, then x, y and likelihood for each frame from 0; write it again."
         ) from error
     if abs(rows - video.frames) > SPARE_FRAMES:
         raise _another_video(path, rows, video)
