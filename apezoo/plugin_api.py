@@ -71,6 +71,7 @@ if TYPE_CHECKING:
         packaged,
         recall,
         remember,
+        taking_turns,
         write_json,
     )
     from apezoo.tracking.box_files import FileBoxes, Unusable

@@ -9,7 +9,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -128,6 +128,17 @@ def atomic_path(destination: Path, *, durable: bool = True) -> Iterator[Path]:
         ) from error
     finally:
         remove(scratch)
+
+
+@contextmanager
+def taking_turns(entry: Path) -> Iterator[None]:
+    """Lets one process make a costly cache entry while others wait, if the cache is writable."""
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.enter_context(FileLock(f"{entry}.lock"))
+        yield
 
 
 def write_text(destination: Path, text: str) -> None:

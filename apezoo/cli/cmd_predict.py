@@ -43,6 +43,9 @@ FAILURES_SHOWN = 10
 @shared.ethogram_option
 @shared.device_option
 @shared.precision_option
+@click.option(
+    "--workers", type=int, help="Processes to use; by default one for each core, in a long job."
+)
 @scheduler_option
 def command(
     model: str,
@@ -78,8 +81,6 @@ def command(
     for line in closing_lines(results):
         click.echo("".join(c if c.isprintable() else "?" for c in line))
     folder = click.format_filename(out)
-    click.echo(
-        f"The tables are in {folder}. To watch and correct them: apezoo review {shlex.quote(folder)}"
-    )
+    click.echo(f"The tables are in {folder}. To check them: apezoo review {shlex.quote(folder)}")
     if undrawn or any(video.status == "failed" for video in faults):
         raise SystemExit(1)

@@ -41,6 +41,7 @@ def predict(
     species_list: str | Path | None = None,
     namer: NamerSource = None,
     cameras: Paths = None,
+    workers: int | None = None,
     scheduler: Any = None,
     **loading: Any,
 ) -> Results:
@@ -53,6 +54,8 @@ def predict(
         raise ConfigError("Tracks belong to one video; give them to `Model.predict`.")
     if loading and not isinstance(model, str | Path):
         raise ConfigError(f"The model is loaded already; give {some(loading)} to `apezoo.load`.")
+    if workers is not None and (workers < 1 or scheduler is not None):
+        raise ConfigError("Give 1 or more workers, or a scheduler, which has its own.")
     videos = find_videos([paths] if isinstance(paths, str | Path) else list(paths))
     out = Path(out).expanduser()
     store.check_folder(out)
@@ -69,7 +72,7 @@ def predict(
         loaded, compute = _loaded(model, loading, cluster)
         choice = choice.suiting(loaded.manifest.input)
         pipeline = loaded.pipeline(choice, naming)
-        results = _run(loaded, pipeline, compute, videos, choice, out, cluster)
+        results = _run(loaded, pipeline, compute, videos, choice, out, cluster or workers)
     return up_to_date(results, cameras) if cameras else results
 
 
@@ -98,15 +101,16 @@ def _run(
     videos: Videos,
     choice: BoxesChoice,
     out: Path,
-    cluster: "Cluster | None",
+    workers: "Cluster | int | None",
 ) -> Results:
-    from apezoo.inference.batch import Task, attempt, run_batch
+    from apezoo.inference.batch import Task, run_batch
+    from apezoo.inference.cores import on_this_machine
 
     def results_of(tasks: Sequence[Task]) -> Iterable[VideoResult]:
-        if cluster is None:
-            return map(partial(attempt, pipeline), tasks)
+        if isinstance(workers, int | None):
+            return on_this_machine(pipeline, workers, tasks)
         prepare = partial(_on_worker, pipeline, compute)
-        return cluster.map(prepare, tasks, lambda task: task.failed(cluster.KEPT_DYING))
+        return workers.map(prepare, tasks, lambda task: task.failed(workers.KEPT_DYING))
 
     settings = {"method": METHOD, "model": _model_key(model), "precision": compute.precision}
     settings |= pipeline.species.settings() if pipeline.species else {}

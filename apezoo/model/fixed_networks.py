@@ -1,7 +1,7 @@
 """Pretrained networks that are only ever run, such as a detector's.
 
-On a CPU in fp32 each is exported to ONNX once and kept in the cache. That runs faster than torch,
-and later runs need not import the library that defines the network.
+On a CPU each is exported to ONNX once, kept in the cache, and run in fp32. That is faster than
+torch, and later runs need not import the library that defines the network.
 """
 
 import warnings
@@ -15,7 +15,15 @@ from torch import nn
 from apezoo.console import say
 from apezoo.extraction import Compute
 from apezoo.model.compute import autocast, cast_weights
-from apezoo.storage import atomic_path, cache_dir, digest
+from apezoo.storage import (
+    atomic_path,
+    cache_dir,
+    digest,
+    fingerprint,
+    recall,
+    remember,
+    taking_turns,
+)
 
 Network = Callable[[np.ndarray], list[np.ndarray]]
 
@@ -32,12 +40,21 @@ def fixed_network(
     `key` stands for the module's code and weights. Inputs may differ from `example` along
     `free_axes`.
     """
-    if compute != Compute("cpu", "fp32"):
+    if compute.device != "cpu":
         return _in_torch(build(), compute)
-    path = cache_dir("networks", f"{digest(key, example.shape)}.onnx")
-    if network := _opened(path):
-        return network
-    module = build().eval()
+    stem = cache_dir("networks", digest(key, example.shape))
+    with taking_turns(stem), torch.random.fork_rng(devices=[]):
+        if network := _opened(stem):
+            return network
+        module = build().eval()
+        _export(module, example, free_axes, stem)
+    return _opened(stem) or _in_torch(module, Compute())
+
+
+def _export(
+    module: nn.Module, example: np.ndarray, free_axes: Mapping[int, str], stem: Path
+) -> None:
+    path = stem.with_suffix(".onnx")
     try:
         with atomic_path(path) as scratch, warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
@@ -50,19 +67,20 @@ def fixed_network(
                 opset_version=17,
                 dynamo=False,
             )
+        remember(stem, fingerprint(path).encode())
     except Exception as error:
         # A full cache, or a torch that cannot export it, costs speed and changes no answer.
         say(f"A network runs more slowly, as it could not be compiled ({str(error)[:120]}).")
-    return _opened(path) or _in_torch(module, compute)
 
 
-def _opened(path: Path) -> Network | None:
+def _opened(stem: Path) -> Network | None:
     from apezoo.onnx_sessions import open_session
 
-    try:
-        session = open_session(path, torch.get_num_threads())
-    except Exception:
+    path = stem.with_suffix(".onnx")
+    # Damaged weights would load, and give wrong answers.
+    if not path.is_file() or recall(stem) != fingerprint(path).encode():
         return None
+    session = open_session(path, torch.get_num_threads())
     return lambda array: session.run(None, {"input": np.ascontiguousarray(array)})
 
 

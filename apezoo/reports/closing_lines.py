@@ -4,27 +4,27 @@ from collections import Counter
 
 from apezoo.errors import some
 from apezoo.results.findings import Results
-from apezoo.results.video_result import VideoResult
+from apezoo.results.resolution import Answer
 
 CLIPS_SHOWN = 8
 
 
 def closing_lines(results: Results) -> list[str]:
-    labels = results.labels
     statuses: Counter[str] = Counter()
     others: Counter[str] = Counter()
     studied: Counter[str] = Counter()
     overall: Counter[str] = Counter()
     clips: list[tuple[float, str]] = []
     doubtful = []
-    for video in results:
-        statuses[video.status] += 1
-        name = video.species.name if video.species else "animals"
-        if seconds := _seconds(video, labels):
+    for answer in results.answers():
+        video = answer.video
+        statuses[answer.status] += 1
+        name = answer.foremost.species if answer.foremost else "animals"
+        if seconds := _seconds(answer):
             studied[name] += 1
             overall += seconds
             clips.append((seconds.total(), f"  {video.name}: {_shares(seconds)}"))
-        elif video.status == "other_animals":
+        elif answer.status == "other_animals":
             others[name] += 1
         if not seconds and any(each.doubtful for each in video.track_species.values()):
             doubtful.append(video.name)
@@ -49,11 +49,12 @@ def closing_lines(results: Results) -> list[str]:
     ]
 
 
-def _seconds(video: VideoResult, labels: list[str]) -> Counter[str]:
+def _seconds(answer: Answer) -> Counter[str]:
     seconds: Counter[str] = Counter()
-    for label, (start, end) in zip(video.bouts.classes, video.bouts.seconds, strict=True):
-        seconds[labels[label].replace("_", " ")] += end - start
-    seconds["unsure"] += video.watched[video.unsure].sum()
+    for lane in answer.lanes:
+        for span in lane.spans:
+            names = ["unsure"] if span.state == "unsure" else span.labels
+            seconds.update({name.replace("_", " "): answer.length(span) for name in names})
     return +seconds
 
 

@@ -12,18 +12,21 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from apezoo.console import progress, say
 from apezoo.errors import VideoError
-from apezoo.reports.wording import caveat, colour_of, evidence_for
+from apezoo.reports.wording import caveat, colour_of
 from apezoo.results.findings import Results, result_file
 from apezoo.results.model_description import ModelDescription
 from apezoo.results.video_result import VideoResult
 from apezoo.storage import atomic_path
 from apezoo.video.decoding import Decoder, VideoInfo, is_video, probe
+from apezoo.video.tracks import NOTHING
 from apezoo.video.video_files import OVERLAYS
 
 # Smaller footage is enlarged so that captions fit, and larger is shrunk to encode quickly.
-LONG_SIDE = (640, 1280)
+LONG_SIDE = (960, 1280)
 TICK = Fraction(1, 90_000)
-DARK = "#1c1c1c"
+DARK, GREY = "#1c1c1c", "#b4b4b4"
+# A caption moves up to this many lines from its box, so as not to hide an animal.
+FURTHEST = 4
 
 Place = tuple[int, int, int, int]
 
@@ -48,10 +51,10 @@ def has_overlay(results: Results, name: str) -> bool:
 
 
 def write_overlays(results: Results) -> Overlays:
-    """Into the results' `overlays` folder, for each video in which something was scored."""
+    """Into the results' `overlays` folder, for each video in which an animal was found."""
     overlays = Overlays([], [])
     for video in progress(results, "Drawing overlays", unit="video"):
-        if not len(video.window_tracks):
+        if not (len(video.window_tracks) or video.species):
             continue
         file = overlay_file(results, video.name)
         try:
@@ -111,60 +114,67 @@ def _drawn(
     video: VideoResult, model: ModelDescription, info: VideoInfo, size: tuple[int, int]
 ) -> Iterator[Image.Image]:
     scale = np.tile(np.divide(size, (info.width, info.height)), 2)
-    points, labels, bouts = max(max(size) // 64, 12), model.labels, video.bouts
+    points, labels, bouts = max(max(size) // 72, 12), model.labels, video.bouts
     spans = np.array([track.frames[[0, -1]] for track in video.tracks]).reshape(-1, 2)
+    named = video.species.name if video.species else ""
     for frame, pixels in Decoder(info, size).images(range(info.frames)):
         image = Image.fromarray(pixels)
         moment = info.times[frame] + 1e-4
         now = np.flatnonzero((bouts.seconds[:, 0] <= moment) & (moment < bouts.seconds[:, 1]))
         doing: dict[int, list[tuple[str, str]]] = {}
         for n in now:
-            text = f"{labels[bouts.classes[n]].replace('_', ' ')} {bouts.scores[n]:.2f}"
+            text = labels[bouts.classes[n]].replace("_", " ")
             doing.setdefault(int(bouts.tracks[n]), []).append((text, colour_of(bouts.classes[n])))
-        small = points * 4 // 5
-        clock = f"{info.times[frame]:.1f} s  {caveat(model)}".strip()
-        blocks = [((0.0, float(size[1])), [(clock, DARK)], small, False)]
-        blocks.append(((0.0, 0.0), doing.get(-1, []), points, False))
+        shown = []
         for place in np.flatnonzero((spans[:, 0] <= frame) & (frame <= spans[:, 1])):
             track = video.tracks[place]
-            if track.frames[at := np.searchsorted(track.frames, frame)] != frame:
-                continue
-            left, top, _, bottom = box = (track.boxes[at] * scale).tolist()
-            (text, colour), *others = doing.get(int(place), [("", DARK)])
-            ImageDraw.Draw(image).rectangle(box, outline=colour, width=points // 6)
-            lines = [(f"#{track.id} {text}".strip(), colour), *others]
-            blocks.append(((left, top), lines, points, True))
-            if evidence := evidence_for(track):
-                blocks.append(((left, bottom), [(f"#{track.id} {evidence}", DARK)], small, False))
+            at, species = np.searchsorted(track.frames, frame), track.species
+            if track.frames[at] == frame and not (species and species.name == NOTHING):
+                other = species.name if species and not species.study else "unsure"
+                (text, colour), *more = doing.get(int(place), [(other, GREY)])
+                box = np.rint(track.boxes[at] * scale).astype(int).tolist()
+                ImageDraw.Draw(image).rectangle(box, outline=colour, width=points // 4)
+                shown.append((tuple(box), [(f"{track.id} {text}", colour), *more]))
         taken: list[Place] = []
-        for corner, lines, size_in_points, upwards in blocks:
+        clock = "  ".join(filter(None, [f"{info.times[frame]:.1f} s", named, caveat(model)]))
+        _stamp(image, _caption(clock, DARK, points), (0, size[1]), taken, [])
+        for text, colour in doing.get(-1, []):
+            _stamp(image, _caption(text, colour, points), (0, 0), taken, [])
+        for box, lines in shown:
             for text, colour in lines:
-                _stamp(image, _caption(text, colour, size_in_points), corner, upwards, taken)
+                _stamp(
+                    image,
+                    _caption(text, colour, points),
+                    box[:2],
+                    taken,
+                    [each for each, _ in shown],
+                )
         yield image
 
 
 def _stamp(
     image: Image.Image,
     caption: Image.Image,
-    corner: tuple[float, float],
-    upwards: bool,
+    corner: tuple[int, int],
     taken: list[Place],
+    animals: list[Place],
 ) -> None:
-    """Above or below a corner, inside the picture, and clear of the places that are `taken`."""
-    left = max(min(round(corner[0]), image.width - caption.width), 0)
+    """Just above a corner, or as near as leaves other captions, and then the animals, uncovered."""
+    left = max(min(corner[0], image.width - caption.width), 0)
     lowest = max(image.height - caption.height, 0)
-    wanted = min(max(round(corner[1]) - upwards * caption.height, 0), lowest)
-    rivals = [(top, bottom) for a, top, b, bottom in taken if a < left + caption.width and left < b]
-    free = [
-        y
-        for y in (wanted, *(y for top, bottom in rivals for y in (top - caption.height, bottom)))
-        if 0 <= y <= lowest and not any(a < y + caption.height and y < b for a, b in rivals)
-    ]
-    # Away from the animal if there is room, so as not to hide it.
+    wanted = min(max(corner[1] - caption.height, 0), lowest)
+
+    def hides(y: int, places: list[Place]) -> bool:
+        across = (each for each in places if each[0] < left + caption.width and left < each[2])
+        return any(top < y + caption.height and y < bottom for _, top, _, bottom in across)
+
+    edges = (y for _, top, _, bottom in (*taken, *animals) for y in (top - caption.height, bottom))
     top = min(
-        free,
-        key=lambda y: (y != wanted and (y < wanted) != upwards, abs(y - wanted)),
-        default=wanted,
+        (y for y in (wanted, *edges) if 0 <= y <= lowest),
+        key=lambda y: (
+            hides(y, taken),
+            abs(y - wanted) + FURTHEST * caption.height * hides(y, animals),
+        ),
     )
     image.paste(caption, (left, top))
     taken.append((left, top, left + caption.width, top + caption.height))

@@ -8,7 +8,7 @@ AssertionError with the rule that it breaks.
 
 from apezoo.testing.definitions import check_ethogram, check_recipe
 from apezoo.testing.example_video import example_frames
-from apezoo.testing.footage import check_detector, check_extractor
+from apezoo.testing.footage import check_detector, check_extractor, check_namer
 from apezoo.testing.formats import check_boxes, check_reader, check_writer
 from apezoo.testing.networks import (
     check_augmentation,
@@ -30,6 +30,7 @@ __all__ = [
     "check_fusion",
     "check_head",
     "check_loss",
+    "check_namer",
     "check_queries",
     "check_reader",
     "check_recipe",

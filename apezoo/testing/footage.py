@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
@@ -14,6 +15,8 @@ from apezoo.storage import digest
 from apezoo.testing._checking import Options, maker, pickled, require
 from apezoo.testing.example_video import copied, example_frames, example_video, require_files_in_key
 from apezoo.tracking.detector import Detector
+from apezoo.tracking.namer import Namer
+from apezoo.tracking.species_list import load_species
 from apezoo.video.crop_plan import window_arrays
 from apezoo.video.decoding import probe
 from apezoo.video.tracks import Track
@@ -89,6 +92,20 @@ def _require_mirror(extractor: Extractor | WindowExtractor, made: np.ndarray) ->
     require(
         np.allclose(extractor.mirror(mirrored), kept, atol=1e-5), "mirroring twice must undo itself"
     )
+
+
+def check_namer(name: str, options: Options = None) -> None:
+    """It loads the namer's weights."""
+    namer, species = pickled(maker("namers", name, options, Namer)()), load_species()
+    with TemporaryDirectory() as folder:
+        video = probe(example_video(Path(folder, "example.mp4")))
+        track = Track("1", np.array([0, 1]), np.array([[8.0, 8, 40, 40]] * 2))
+        for subject in (track, None):
+            looks = list(namer.chances(video, subject, species, Compute()))
+            require(looks, "there must be at least one look")
+            for look in looks:
+                require(all(isinstance(key, str) for key in look), "a look's keys must be names")
+                require(min(look.values()) >= 0 < sum(look.values()), "chances must be positive")
 
 
 def check_detector(name: str, options: Options = None) -> None:

@@ -3,7 +3,9 @@
 import threading
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import lru_cache
 from typing import Annotated, Any
+from uuid import uuid4
 
 from pydantic import Field
 
@@ -16,6 +18,7 @@ from apezoo.storage import digest
 from apezoo.tracking.box_files import TrackSource
 from apezoo.tracking.detector import Detector
 from apezoo.tracking.linking import link
+from apezoo.tracking.scene_change import EmptyViews
 from apezoo.tracking.sparse_search import METHOD, Search
 from apezoo.video.decoding import VideoInfo
 from apezoo.video.tracks import Track
@@ -62,6 +65,7 @@ class DetectedBoxes(TrackSource):
     def __init__(self, detecting: Detecting, compute: Compute) -> None:
         self.detecting = detecting
         self.compute = compute
+        self._run = uuid4().hex
         self._bare: Detector = detecting.build("detectors")
         self._options = digest(detecting.options, self._bare.identity())
 
@@ -86,5 +90,17 @@ class DetectedBoxes(TrackSource):
             return _last_loaded[key]
 
     def tracks(self, info: VideoInfo) -> Sequence[Track]:
-        found = Search(self.detector, info, self.detecting.every_s, self.detecting.threshold).run()
+        found = Search(
+            self.detector,
+            info,
+            self.detecting.every_s,
+            self.detecting.threshold,
+            _empty_views(self._run),
+        ).run()
         return link(info, found, self.detecting.threshold)
+
+
+@lru_cache(maxsize=1)
+def _empty_views(run: str) -> EmptyViews:
+    """Kept outside the source, since a worker gets a new copy of that with each video."""
+    return EmptyViews()

@@ -1,5 +1,7 @@
 """Where two frames of one view differ, beyond exposure, noise and leaves in the wind."""
 
+from collections import deque
+
 import cv2
 import numpy as np
 
@@ -13,6 +15,7 @@ ARRIVAL, STIR = 0.12, 0.06
 # However restless a place has been, a change this large is looked at.
 MOST_TOLERATED = 0.45
 LEAST_CELLS = 2
+REMEMBERED_VIEWS = 16
 
 
 def brightness(image: np.ndarray) -> np.ndarray:
@@ -69,3 +72,17 @@ class Restlessness:
         """The box round these cells, in the video's pixels."""
         left, top, width, height = cv2.boundingRect(cells.astype(np.uint8))
         return np.array([left, top, left + width, top + height]) * self.cell
+
+
+class EmptyViews:
+    """The latest views in which a detector found nothing at all. Wind sets a trap off again."""
+
+    def __init__(self) -> None:
+        self._views: deque[np.ndarray] = deque(maxlen=REMEMBERED_VIEWS)
+
+    def add(self, view: np.ndarray) -> None:
+        self._views.append(view)
+
+    def has(self, view: np.ndarray) -> bool:
+        alike = (each for each in list(self._views) if each.shape == view.shape)
+        return any(not patches(difference(each, view) > ARRIVAL).any() for each in alike)

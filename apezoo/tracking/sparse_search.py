@@ -10,7 +10,7 @@ import numpy as np
 from apezoo.errors import PluginError
 from apezoo.tracking.detector import Detections, Detector
 from apezoo.tracking.linking import distinct, overlaps
-from apezoo.tracking.scene_change import Restlessness, brightness, difference, patches
+from apezoo.tracking.scene_change import EmptyViews, Restlessness, brightness, difference, patches
 from apezoo.video.decoding import Decoder, VideoInfo
 from apezoo.video.reel import reel_of
 
@@ -39,18 +39,24 @@ class Search:
     """One pass of a detector through one video."""
 
     def __init__(
-        self, detector: Detector, info: VideoInfo, every_s: float, threshold: float
+        self,
+        detector: Detector,
+        info: VideoInfo,
+        every_s: float,
+        threshold: float,
+        empty_views: EmptyViews,
     ) -> None:
         self.detector = detector
         self.info = info
         self.every_s = every_s
         self.threshold = threshold
+        self.empty_views = empty_views
         self.whole = np.array([0, 0, info.width, info.height], float)
         self.size = detector.input_size(info.width, info.height)
         self.found: dict[int, Detections] = {}
         self._images: dict[int, np.ndarray] = {}
         self._cells: dict[int, np.ndarray] = {}
-        self._grey = False
+        self._grey = self._looked = False
 
     def run(self) -> dict[int, Detections]:
         """`distinct` boxes in the video's pixels, for each frame that was examined."""
@@ -62,6 +68,12 @@ class Search:
                 self._images = images
                 self._cells = {frame: brightness(image) for frame, image in images.items()}
                 self._search(list(images))
+        if (
+            self.info.frames > 1
+            and self._looked
+            and not any(len(each.boxes) for each in self.found.values())
+        ):
+            self.empty_views.add(self._seen)
         return self.found
 
     def _intervals(self) -> Iterator[dict[int, np.ndarray]]:
@@ -104,6 +116,9 @@ class Search:
     def _begin(self, frame: int) -> None:
         self._seen = self._cells[frame]
         self._scene = Restlessness(self._seen.shape, (self.info.width, self.info.height))
+        if self.every_s and self.empty_views.has(self._seen):
+            self.found[frame] = _NONE
+            return
         self._examine(frame)
         if self.info.frames == 1 and self._grey:
             self._examine(frame)
@@ -166,6 +181,7 @@ class Search:
     ) -> np.ndarray:
         """Look where `cells` are, and keep `earlier`'s boxes elsewhere. Returns the cells seen."""
         part, kept = self.whole, _NONE
+        self._looked |= cells is None
         if cells is not None and self.detector.general:
             part = self._part(self._scene.extent(cells), self.found[earlier].boxes)
             outside = overlaps(part, self.found[earlier].boxes) == 0

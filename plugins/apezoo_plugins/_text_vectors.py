@@ -7,7 +7,7 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from apezoo import Ethogram
-from apezoo.plugin_api import cache_dir, digest, recall, remember, say, some
+from apezoo.plugin_api import cache_dir, digest, recall, remember, say, some, taking_turns
 
 TEXTS_AT_ONCE = 32
 
@@ -29,13 +29,14 @@ def embed_once(
     """For each behaviour, [its texts, width]. The model is loaded only if they are not cached."""
     flat = [text for group in texts for text in group]
     path = cache_dir("queries", digest(key, flat))
-    if (stored := recall(path)) is None:
-        # Loading draws random numbers; a run must be the same whether or not it found the cache.
-        with torch.random.fork_rng(devices=[]), torch.no_grad():
-            embed = load_embedder()
-            starts = range(0, len(flat), TEXTS_AT_ONCE)
-            vectors = torch.cat([embed(flat[start : start + TEXTS_AT_ONCE]) for start in starts])
-        remember(path, stored := save({"vectors": vectors}))
+    with taking_turns(path):
+        if (stored := recall(path)) is None:
+            # Loading draws random numbers, and finding the cache must not change a run.
+            with torch.random.fork_rng(devices=[]), torch.no_grad():
+                embed = load_embedder()
+                starts = range(0, len(flat), TEXTS_AT_ONCE)
+                vectors = torch.cat([embed(flat[n : n + TEXTS_AT_ONCE]) for n in starts])
+            remember(path, stored := save({"vectors": vectors}))
     return load(stored)["vectors"].split([len(group) for group in texts])
 
 

@@ -44,7 +44,7 @@ def test_an_odd_sized_uneven_video_keeps_its_timing_and_shows_each_bout(results)
         assert (codec.name, codec.pix_fmt, container.duration) == ("h264", "yuv420p", 1_300_000)
     info = probe(file)
     assert info.times == pytest.approx(results["Taï/é 1.mkv"].times, abs=1e-4)
-    x, y = round(20 * info.width / 65), round(28 * info.height / 49)
+    x, y = round(20 * info.width / 65) + 1, round(28 * info.height / 49)
     edges = [image[y, x].astype(int) for _, image in Decoder(info).images([0, 7, 9])]
     for edge, colour in zip(edges, [colour_of(0), colour_of(1), "#5a5a5a"], strict=True):
         assert np.abs(edge - ImageColor.getrgb(colour)).max() < 60
@@ -73,7 +73,7 @@ def test_captions_of_a_crowd_do_not_cover_each_other(results):
     video = scored(results.root, "Taï/é 1.mkv", results.model, crowd)
     (file,), _ = write_overlays(store(results.folder, results.root, results.model, [video]))
     ((_, image),) = Decoder(probe(file)).images([0])
-    above = image[:230].astype(int)
+    above = image[:350].astype(int)
     for n in range(3):
         assert (np.abs(above - ImageColor.getrgb(colour_of(n))).max(2) < 45).sum() > 100
 

@@ -115,3 +115,55 @@ def test_auto_follows_what_the_model_was_trained_on(model, tmp_path, monkeypatch
     whole = apezoo.Model(model.recogniser, model.manifest.model_copy(update={"input": "frames"}))
     assert model.predict(path).windows.track.tolist() == ["1"]
     assert whole.predict(path).windows.track.tolist() == [""]
+
+
+class General(Bright):
+    general = True
+    pixels = 0
+
+    def detect(self, images):
+        General.pixels += images[0][..., 0].size
+        return super().detect(images)
+
+    def _boxes(self, image):
+        return super()._boxes((image > 180).astype(np.uint8) * 255)
+
+
+def scene(frames):
+    return np.tile(
+        np.random.default_rng(0).integers(70, 90, (1, 180, 320, 1), np.uint8), (frames, 1, 1, 3)
+    )
+
+
+@pytest.mark.parametrize("start", [26, 31, 35])
+def test_an_animal_that_crosses_between_two_regular_frames_is_found(model, tmp_path, start):
+    frames = scene(96)
+    for step in range(12):
+        frames[start + step, 70:100, 24 * step : 24 * step + 30] = 230
+    result, _ = calls_for(model, write_video(tmp_path / "a.mp4", list(frames)))
+    assert result.status == "ok"
+
+
+def test_only_the_part_that_changes_is_examined_and_a_sitter_is_kept(model, tmp_path):
+    apezoo.register("detectors", "general", General)
+    frames = scene(121)
+    frames[:, 20:50, 270:300] = 230
+    for number, frame in enumerate(frames):
+        frame[120:150, 20 + number // 3 : 50 + number // 3] = 230
+    General.pixels = 0
+    video = model.predict(write_video(tmp_path / "a.mp4", list(frames)), detector="general").video
+    walker, sitter = sorted(video.tracks, key=lambda track: track.boxes[0, 0])
+    assert len(walker.frames) == len(sitter.frames) == 121
+    np.testing.assert_allclose(walker.boxes[:, 0], 20 + np.arange(121) / 3, atol=2)
+    assert General.pixels < 2.5 * 320 * 180
+
+
+def test_a_view_known_to_be_empty_is_not_examined_again_unless_it_differs(model, tmp_path):
+    frames = scene(48)
+    for name in "ab":
+        write_video(tmp_path / "in" / f"{name}.mp4", list(frames))
+    frames[:, 80:95, 100:115] = 230
+    write_video(tmp_path / "in" / "c.mp4", list(frames))
+    Bright.calls = 0
+    found = apezoo.predict(model, tmp_path / "in", tmp_path / "out", detector="bright")
+    assert ([video.status for video in found], Bright.calls) == (["no_animals"] * 2 + ["ok"], 2)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import ceil
 
 import cv2
 import numpy as np
@@ -18,6 +19,8 @@ REACH = 2.0
 # The animal's own flow is taken within this share of its box, and that of the ground beyond this.
 CORE, CLEAR = 0.6, 1.15
 LEAST_GROUND = 0.05
+# The ground is sought this many of the crop's pixels away, in steps of this many.
+FURTHEST_PAN, COARSER = 27, 3
 # Flow cannot bridge a longer gap between frames; then only the boxes tell.
 LONGEST_STEP_S = 0.35
 # A clip that is cropped to its animal is taken to be filled by it this far.
@@ -101,10 +104,9 @@ def _step(
     sides: np.ndarray,
     body: float,
 ) -> np.ndarray:
-    """In body lengths. Both crops follow the box, which keeps a runner within flow's reach."""
+    """In body lengths. Flow reaches only a short way, so animal and ground each get a
+    second crop that has moved about as they have."""
     pixel = REACH * body / SIDE
-    crops = [_crop(grey, centre, pixel) for grey, centre in zip(greys, centres, strict=True)]
-    flow = solver.calc(*crops, None) * (pixel / body)
     x, y = _ACROSS * pixel, _DOWN * pixel
     core = np.hypot(x / sides[0], y / sides[1]) <= max(CORE / 2, pixel / sides.min())
     height, width = greys[0].shape
@@ -112,24 +114,51 @@ def _step(
         abs(y + centres[0, 1] - height / 2) < height / 2
     )
     ground = in_frame & (np.maximum(abs(x) / sides[0], abs(y) / sides[1]) > CLEAR / 2)
+    before = _crop(greys[0], centres[0], pixel)
+
+    def flow_within(region: np.ndarray, moved: np.ndarray) -> np.ndarray:
+        flow = solver.calc(before, _crop(greys[1], centres[0] + moved, pixel), None)
+        return (flow[region] * pixel + moved) / body
+
+    own = flow_within(core, centres[1] - centres[0])
+    shift, places = np.median(own, 0), np.column_stack([x[core], y[core]]) / body
+    growth = ((own - shift) * places).sum() / max((places**2).sum(), 1e-9)
     # With no ground in sight, the camera is taken to be still.
-    drift = (
-        np.median(flow[ground], 0)
-        if ground.mean() > LEAST_GROUND
-        else (centres[0] - centres[1]) / body
-    )
-    own = flow[core] - (shift := np.median(flow[core], 0))
-    places = np.column_stack([x[core], y[core]]) / body
-    growth = (own * places).sum() / max((places**2).sum(), 1e-9)
-    return np.array([*(shift - drift), growth])
+    if ground.mean() > LEAST_GROUND:
+        around = _crop(greys[1], centres[0], pixel, SIDE + 2 * FURTHEST_PAN)
+        shift = shift - np.median(flow_within(ground, pixel * _pan(before, ground, around)), 0)
+    return np.array([*shift, growth])
 
 
-def _crop(grey: np.ndarray, centre: np.ndarray, pixel: float) -> np.ndarray:
-    side = max(round(SIDE * pixel), 2)
-    patch = cv2.getRectSubPix(grey, (side, side), centre.tolist())
-    return cv2.resize(
-        patch, (SIDE, SIDE), interpolation=cv2.INTER_AREA if pixel > 1 else cv2.INTER_CUBIC
+def _pan(before: np.ndarray, ground: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """About how far the ground has moved, in the crop's pixels; none if that fits nearly as well."""
+    patch, mask, scene = (
+        cv2.resize(
+            each.astype(np.float32),
+            None,
+            fx=1 / COARSER,
+            fy=1 / COARSER,
+            interpolation=cv2.INTER_AREA,
+        )
+        for each in (before, ground, around)
     )
+    misfit = cv2.matchTemplate(scene, patch, cv2.TM_SQDIFF, mask=(mask == 1).astype(np.float32))
+    least, _, best, _ = cv2.minMaxLoc(misfit)
+    middle = FURTHEST_PAN // COARSER
+    return (np.array(best) - middle) * COARSER * (least < 0.8 * misfit[middle, middle])
+
+
+def _crop(grey: np.ndarray, centre: np.ndarray, pixel: float, side: int = SIDE) -> np.ndarray:
+    # An exact scale and centre, since a rounded one would pass for motion.
+    corner = centre - 0.5 - pixel * (side - 1) / 2
+    matrix = np.column_stack([pixel * np.eye(2), corner])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    finer = min(ceil(pixel), 4)
+    matrix[:, :2] /= finer
+    fine = cv2.warpAffine(
+        grey, matrix, (finer * side,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+    return cv2.resize(fine, (side, side), interpolation=cv2.INTER_AREA)
 
 
 class TravelStream(Stream):
