@@ -103,7 +103,7 @@ def _run(
     out: Path,
     workers: "Cluster | int | None",
 ) -> Results:
-    from apezoo.inference.batch import Task, run_batch
+    from apezoo.inference.batch import Task, run_batch, side_files_key
     from apezoo.inference.cores import on_this_machine
 
     def results_of(tasks: Sequence[Task]) -> Iterable[VideoResult]:
@@ -122,7 +122,10 @@ def _run(
     )
     boxes = {path: choice.boxes_of(name, compute) for name, path in videos.named().items()}
     with store.opened(out, run, videos) as folder:
-        tasks = [Task(name, path, boxes[path]) for name, path in folder.videos.items()]
+        tasks = [
+            Task(name, path, boxes[path], side_files_key(model.recogniser, path))
+            for name, path in folder.videos.items()
+        ]
         return run_batch(folder, tasks, results_of)
 
 
