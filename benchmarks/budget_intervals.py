@@ -14,7 +14,7 @@ from scipy import stats
 
 from apezoo.results.study.estimator import Amounts, corrected
 
-COPIES, TRIALS = 45, 1000
+COPIES, TRIALS = 45, 2000
 
 
 def wrong_labels(labels, errors, random):

@@ -69,11 +69,7 @@ def verdict(stamp, start):
 
 def main(folder):
     cv2.setNumThreads(1)
-    scenes, random, counts = (
-        [],
-        np.random.default_rng(int(sys.argv[2]) if sys.argv[2:] else 14),
-        Counter(),
-    )
+    scenes, random, counts = [], np.random.default_rng(14), Counter()
     for row in csv.DictReader((folder / "truth.csv").read_text().splitlines()):
         info, before = probe(folder / row["video"]), time.process_time()
         stamp = read_stamp(info)

@@ -4,11 +4,11 @@ import sys
 
 import pytest
 import torch
-from apezoo_plugins._text_vectors import embed_once
 
 import apezoo
 from apezoo import storage
 from apezoo.storage import atomic_path, cache_dir, clear_leftovers, fingerprint
+from apezoo_plugins._text_vectors import embed_once
 
 KILLED = """
 import os

@@ -92,6 +92,7 @@ def test_a_sample_grows_and_takes_in_new_videos(made, tmp_path):
 def test_a_sample_can_be_coded_in_boris(made, cli):
     results, truth = made
     assert cli("sample", results.folder, "--clips", 30, "--boris", "--seed", 1).exit_code == 0
+    assert sitting(results).basis == "uncorrected"
     project = json.loads((results.folder / "sample.boris").read_text())
     for title, observation in project["observations"].items():
         assert observation["events"] == []

@@ -5,8 +5,7 @@ import pytest
 
 import apezoo
 from apezoo.errors import ConfigError, DataError, OutputError
-from apezoo.labels.reader import Source
-from apezoo_plugins.formats.boris.boris_reader import Boris
+from apezoo.labels.label_files import read_annotations
 from support.exports import survey
 from support.labels import film
 from support.results import describe, failed, scored, store, sure_of, walker
@@ -47,8 +46,8 @@ def test_overlapping_bouts_of_whole_frames_read_back_from_boris(tmp_path):
     export = apezoo.export(store(tmp_path / "out", tmp_path, model, [video]), "boris")
     assert model.notice in load(export)["project_description"]
     assert export.notes == [model.notice]
-    assert not Boris().read(Source(export.path)).items
-    items = Boris().read(Source(export.path, reviewed=True)).items
+    assert not read_annotations(export.path).events
+    items = read_annotations(export.path, reviewed=True).events
     assert [(*item.behaviours, item.seconds) for item in items] == [
         ("eat¦drink", (0, 2)),
         ("=call", (1, 3)),
