@@ -1,12 +1,14 @@
 """A results folder's corrections while it is being reviewed. Only its own table is written."""
 
+import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
 
 from filelock import FileLock
 
+from apezoo import __version__
 from apezoo.results.corrections import (
     HEADER,
     Mark,
@@ -18,11 +20,11 @@ from apezoo.results.findings import Results
 from apezoo.results.resolution import marks_by_video, resolve
 from apezoo.results.store_layout import STORE
 from apezoo.results.video_result import VideoResult
-from apezoo.storage import digest
+from apezoo.storage import cache_dir, digest, recall, remember
 
 TABLE = "corrections-review"
 # The table is written whole at each decision, so a long one is continued in another file.
-MOST_ROWS = 10_000
+MOST_ROWS = 5000
 LOCK_WAIT_S = 5
 
 
@@ -33,6 +35,7 @@ class Ledger:
         self.results = results
         self.marks: dict[str, list[Mark]] = {}
         self.aside: list[Mark] = []
+        self._spellings = digest(__version__, results.names, results.labels)
         self._tables: dict[Path, tuple[tuple, list[Mark]]] = {}
 
     def version(self, name: str) -> str:
@@ -41,12 +44,12 @@ class Ledger:
 
     def refresh(self) -> set[str]:
         """Take in the tables as they now are, and name the videos whose corrections changed."""
-        results, tables = self.results, {}
-        for file in correction_files(results.folder):
-            stamp, known = _stamp(file), self._tables.get(file)
-            fresh = known if known and known[0] == stamp else None
-            tables[file] = fresh or (stamp, read_corrections([file], results.names, results.labels))
-        return self._adopt(tables) if tables != self._tables else set()
+        tables = {file: self._table(file) for file in correction_files(self.results.folder)}
+        if tables == self._tables:
+            return set()
+        before, self._tables = self.marks, tables
+        self.marks, self.aside = marks_by_video(self._rows(), self.results.footage)
+        return {name for name in {*before, *self.marks} if before.get(name) != self.marks.get(name)}
 
     def lock(self) -> FileLock:
         return FileLock(self.results.folder / STORE / "review.lock", timeout=LOCK_WAIT_S)
@@ -58,14 +61,18 @@ class Ledger:
         now = max([round(1000 * time.time()), *earlier])
         # A bout is the rows of one moment, which is how a split is kept.
         new: list[Mark] = [{**row, "at": at} for at, rows in enumerate(bouts, now) for row in rows]
-        file = self._own_table()
+        file, footage = self._own_table(), video.footage
         rows = self._tables[file][1] if file in self._tables else []
-        own = [row for row in rows if row["footage"] == video.footage]
+        own = [row for row in rows if row["footage"] == footage]
         lanes = resolve(video, self.results.model, [*own, *new]).lanes
-        rows = [row for row in rows if row["footage"] != video.footage]
+        rows = [row for row in rows if row["footage"] != footage]
         rows += chain.from_iterable(lane.marks for lane in lanes)
         write_corrections(file, rows, self.results.root)
-        return self._adopt(self._tables | {file: (_stamp(file), rows)})
+        self._tables = self._tables | {file: (_stamp(file), rows)}
+        copies = {name: key for name, key in self.results.footage.items() if key == footage}
+        rows = [row for row in self._rows() if row["footage"] in ("", footage)]
+        self.marks |= marks_by_video(rows, copies)[0]
+        return set(copies)
 
     def _own_table(self) -> Path:
         """Never one that someone has rearranged, since their own columns would be lost."""
@@ -79,11 +86,20 @@ class Ledger:
                         break
         return file
 
-    def _adopt(self, tables: dict[Path, tuple[tuple, list[Mark]]]) -> set[str]:
-        before, self._tables = self.marks, tables
-        rows = chain.from_iterable(tables[file][1] for file in sorted(tables))
-        self.marks, self.aside = marks_by_video(rows, self.results.footage)
-        return {name for name in {*before, *self.marks} if before.get(name) != self.marks.get(name)}
+    def _table(self, file: Path) -> tuple[tuple, list[Mark]]:
+        """Its stamp and rows. Months of review take seconds to read, so they are remembered."""
+        stamp, results = _stamp(file), self.results
+        if (known := self._tables.get(file)) and known[0] == stamp:
+            return known
+        memo, key = cache_dir("review", digest(file.resolve())), digest(stamp, self._spellings)
+        kept, rows = json.loads(recall(memo) or "[null, null]")
+        if kept != key:
+            rows = read_corrections([file], results.names, results.labels)
+            remember(memo, json.dumps([key, rows]).encode())
+        return stamp, rows
+
+    def _rows(self) -> Iterator[Mark]:
+        return chain.from_iterable(self._tables[file][1] for file in sorted(self._tables))
 
 
 def _stamp(file: Path) -> tuple:

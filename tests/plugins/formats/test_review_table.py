@@ -44,7 +44,7 @@ def test_the_later_table_wins_in_a_folder_that_has_moved(tmp_path):
     results = survey(tmp_path / "before")
     # The first was made on a run that numbered this animal otherwise.
     decisions(results, "corrections-old.csv", ("7,1,4,walking,22,0,32,16", 1))
-    later = ("2,1,2,,22,0,32,16", 2), ("2,3,4,tool_use,22,0,32,16", 3)
+    later = ("2,1,2,,22,0,32,16", 2), ("2,3,4,Tool Use,22,0,32,16", 3)
     decisions(results, "corrections-review.csv", *later)
     annotations = read_annotations((tmp_path / "before").rename(tmp_path / "after") / "out")
     assert bouts(annotations) == [("2", 2, 3, "walking"), ("2", 3, 4, "tool_use")]

@@ -61,12 +61,13 @@ class ReviewTable(LabelsTable):
         tables = {id(entry.table): entry.table for entry in entries}.values()
         if not all("reviewedat" in table.keys for table in tables):
             return entries
+        results = _results_beside(source)
         marks: list[Any] = [
             {**mark, "video": tidy_name(source.name_in(file, mark["video"]))}
             for file in source.files
-            for mark in read_corrections([file])
+            for mark in read_corrections([file], (), results.labels if results else ())
         ]
-        if len(source.files) > 1 and (results := _results_beside(source)):
+        if len(source.files) > 1 and results:
             marks = _by_animal(marks, results)
         for mark in marks:
             if mark["verdict"] == "excluded":
