@@ -15,7 +15,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import psutil
@@ -96,17 +95,16 @@ def work(browser: Browser, server: int | None = None) -> None:
     assert not (errors := browser.errors()), errors
 
 
-def step_through(browser: Browser, clips: int = 7) -> None:
-    """From the key until the next clip's picture moves, after three seconds of watching each."""
-    script = f"""const [done, began] = [arguments[0], performance.now()];
-    {VIDEO}.addEventListener('playing', () => done(performance.now() - began), {{once: true}});"""
+def step_through(browser: Browser, server: int, clips: int = 5) -> None:
+    """From the key until the next clip's picture moves, after a while on the one before."""
+    script = f"{VIDEO}.addEventListener('playing', () => arguments[0](), {{once: true}});"
     browser.press(" ")
-    waits = []
     for _ in range(clips):
-        time.sleep(3)
-        waits.append(browser.driver.execute_async_script(script + KEY.format("j")) / 1000)
+        time.sleep(8)
+        with timed("next clip plays", browser, server):
+            browser.driver.execute_async_script(script + KEY.format("j"))
     browser.press(" ")
-    print(f"next clip plays: {median(waits):.2f} s wall, at worst {max(waits):.2f} s")
+    time.sleep(8)
 
 
 def served(browser: Browser, out: Path) -> None:
@@ -119,7 +117,7 @@ def served(browser: Browser, out: Path) -> None:
                 while not browser.text("#loading", "hidden"):
                     time.sleep(1)
             if sitting == "later":
-                step_through(browser.settle())
+                step_through(browser.settle(), server.pid)
                 work(browser, server.pid)
                 print(f"server: {psutil.Process(server.pid).memory_info().rss / 1e6:.0f} MB")
             browser.forget()

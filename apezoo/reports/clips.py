@@ -39,9 +39,9 @@ def describe_clip(answer: Answer, camera: str) -> Clip:
     return clip | _given(message=video.message, coded=bool(answer.coding and answer.coding.whole))
 
 
-def describe_paths(answer: Answer) -> dict[str, list[list[int]]]:
+def describe_paths(answer: Answer) -> dict[str, list]:
     """By lane: rows of time, left, top, right and bottom, between which the box moves evenly."""
-    video, paths = answer.video, {}
+    video, paths = answer.video, dict[str, list]()
     for lane in answer.lanes:
         if lane.place is None:
             paths[lane.id] = [
@@ -109,8 +109,8 @@ def _lane(answer: Answer, lane: Lane, windows: _Windows) -> dict[str, Any]:
         shown["runs"] = [[*seen, [], "unwatched"] for seen in _in_view(video, place)]
     if tracked := place is not None and place >= 0:
         # Without its boxes, which are slow to read.
-        name, *called = video.track_names[place or 0]
-        shown["evidence"] = evidence_for(Track(name, _NO_BOXES, _NO_BOXES, *called))
+        name, category, confidence = video.track_names[place or 0]
+        shown["evidence"] = evidence_for(Track(name, _NO_BOXES, _NO_BOXES, category, confidence))
     if naming := lane.naming:
         shown["naming"] = naming._replace(score=round(1000 * naming.score))._asdict()
     return shown | _given(

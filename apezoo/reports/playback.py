@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from apezoo.errors import VideoError
-from apezoo.video.decoding import Decoder, VideoInfo
+from apezoo.video.decoding import Decoder, VideoInfo, opened
 
 LONG_SIDE = 1280
 TICKS, SAMPLES = 90_000, 24_000
@@ -93,14 +93,9 @@ class Playback:
     def _sound(self, second: int) -> np.ndarray:
         """Silence where the file has none, or none that can be read."""
         samples = np.zeros(SAMPLES, np.int16)
-        with (
-            suppress(av.FFmpegError, OSError, ValueError),
-            self.info.path.open("rb") as file,
-            av.open(file, options={"protocol_whitelist": ""}) as container,
-        ):
+        with suppress(VideoError, ValueError), opened(self.info.path) as (container, video):
             if not container.streams.audio:
                 return samples
-            video = container.streams.best("video")
             begin = float(self.info.stamps[0] * video.time_base) - self.info.times[0] + second
             if second:
                 container.seek(round((begin - RUN_UP_S) * av.time_base))

@@ -110,8 +110,10 @@ def test_a_later_sitting_reads_only_what_changed(surveyed, monkeypatch):
     assert "walking" in json.dumps(clips[-1])
 
 
-def test_the_command_listens_on_loopback_and_updates_the_tables_when_stopped(surveyed):
-    with command(surveyed.folder) as (server, address):
+def test_the_command_opens_a_browser_and_updates_the_tables_when_stopped(surveyed, monkeypatch):
+    monkeypatch.setenv("BROWSER", "echo")
+    with command(surveyed.folder, ()) as (server, address):
+        assert server.stdout.readline().strip() == address
         assert address.startswith("http://127.0.0.1:")
         assert httpx2.post(f"{address}clips/0", json=decision(), trust_env=False).status_code == 200
         server.send_signal(signal.SIGINT)

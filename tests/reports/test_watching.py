@@ -21,7 +21,7 @@ SHADE = f"""(() => {{
 SHOWING = f"{VIDEO}.readyState > 1 && !{VIDEO}.seeking"
 
 
-@on("served", "offline", "served-firefox")
+@on("served", "offline", "served-firefox", "offline-firefox")
 def test_play_plays_the_whole_clip_and_the_ruler_reaches_all_of_it(pages, surveyed):
     early = [(walker("1", 0, 9, (4, 2, 20, 14)), sure_of(0, 1))]
     video = scored(surveyed.root, "north/pair.mp4", surveyed.model, early)
@@ -34,15 +34,17 @@ def test_play_plays_the_whole_clip_and_the_ruler_reaches_all_of_it(pages, survey
 
 
 @on("served", "served-firefox")
-@pytest.mark.parametrize(("name", "codec"), [("blank.AVI", "mjpeg"), ("blank.ASF", "msmpeg4")])
-def test_a_blank_clip_in_a_trap_format_plays_and_seeks(pages, tmp_path, name, codec):
-    sound_film(tmp_path / name, codec, seconds=20)
+@pytest.mark.parametrize(
+    ("name", "codec", "fps"), [("a.AVI", "mjpeg", 10), ("a.ASF", "msmpeg4", 1)]
+)
+def test_a_blank_clip_in_a_trap_format_plays_and_seeks(pages, tmp_path, name, codec, fps):
+    sound_film(tmp_path / name, codec, seconds=20, fps=fps)
     video = scored(tmp_path, name, describe(), [])
     browser = pages.open(store(tmp_path / "out", tmp_path, describe(), [video]))
     # The picture grows lighter by ten each second.
-    for second in 0.2, 17, 9:
+    for second in 0.45, 17.45, 9.45:
         browser.click_along(".ruler .track", second / 20).until(SHOWING)
-        browser.until(f"Math.abs({SHADE} - {20 + 10 * second}) < 5")
+        browser.until(f"Math.abs({SHADE} - {20 + 10 * int(second * fps) / fps}) < 5")
     browser.choose("#speed", "4").press(Keys.SPACE).until(f"{VIDEO}.ended")
     assert browser.value(f"{VIDEO}.currentTime") == pytest.approx(20, abs=0.1)
     assert browser.text("#clip-note") == ""

@@ -61,9 +61,9 @@ class Pages:
 
 
 @contextmanager
-def command(folder):
+def command(folder, options=("--no-browser",)):
     """`apezoo review` in a process of its own, and the address that it prints."""
-    call = [sys.executable, "-m", "apezoo", "review", folder, "--no-browser"]
+    call = [sys.executable, "-m", "apezoo", "review", folder, *options]
     with subprocess.Popen(call, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server, server.stdout.readline().strip()
