@@ -17,6 +17,8 @@ TICKS, SAMPLES = 90_000, 24_000
 # Sound is decoded from this long before a part, so that its decoder has settled.
 RUN_UP_S = 0.5
 PARTS_KEPT = 16
+# Slower video has its frames repeated, since Firefox stalls with few of them ahead.
+FEWEST_FRAMES = 10
 
 
 class Playback:
@@ -48,9 +50,10 @@ class Playback:
 
     def _encode(self, second: int) -> bytes:
         ticks = np.rint((self.info.times - second) * TICKS).astype(int)
-        # The part opens with the frame that is showing as it begins.
-        first = max(int(np.searchsorted(ticks, 0, "right")) - 1, 0)
-        starts = [0, *ticks[first + 1 : np.searchsorted(ticks, TICKS)].tolist()]
+        starts = sorted({0, *ticks[(ticks > 0) & (ticks < TICKS)].tolist()})
+        if len(starts) < FEWEST_FRAMES:
+            starts = sorted({*starts, *range(0, TICKS, TICKS // FEWEST_FRAMES)})
+        numbers = np.maximum(np.searchsorted(ticks, starts, "right") - 1, 0).tolist()
         lasts = dict(zip(starts, np.diff([*starts, TICKS]).tolist(), strict=True))
         file, tick = io.BytesIO(), Fraction(1, TICKS)
         with av.open(
@@ -63,7 +66,7 @@ class Playback:
             # Unlike AAC, FLAC puts no silence before a part.
             sound = out.add_stream("flac", SAMPLES, layout="mono", format="s16")
             packets = []
-            for number, start in enumerate(starts, first):
+            for number, start in zip(numbers, starts, strict=True):
                 frame = av.VideoFrame.from_ndarray(self._image(number), "rgb24")
                 frame.pts, frame.time_base = start, tick
                 packets += picture.encode(frame)

@@ -28,6 +28,13 @@ SETTLED = """const done = arguments[0];
   const { ready, waiting } = document.body.dataset;
   ready && waiting === "0" ? done() : setTimeout(look, 5);
 })();"""
+EMPTY_DATABASE = """indexedDB.databases().then(([{ name }]) => {
+  indexedDB.open(name).onsuccess = ({ target }) => {
+    const transaction = target.result.transaction("decisions", "readwrite");
+    transaction.objectStore("decisions").clear();
+    transaction.oncomplete = () => arguments[0]();
+  };
+});"""
 
 
 def _chromium(downloads):
@@ -81,7 +88,9 @@ class Browser:
         first, *others = self.driver.window_handles
         for tab in others:
             self.to_tab(tab).driver.close()
-        self.to_tab(first).driver.get("about:blank")
+        if self.to_tab(first).kind == "firefox" and self.driver.current_url.startswith("file:"):
+            self.driver.execute_async_script(EMPTY_DATABASE)
+        self.driver.get("about:blank")
         if self.kind == "chromium":
             everything = {"origin": "file://", "storageTypes": "indexeddb"}
             self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", everything)
