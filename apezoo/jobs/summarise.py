@@ -146,13 +146,13 @@ def _notes(population: Population, effort: Effort, tables: dict[str, pd.DataFram
         )
     if undated := sum(bool(clip.in_view and not clip.recording.recorded_at) for clip in clips):
         notes.append(
-            f"{undated:,} clips with animals have no date, and are in no independent event or "
+            f"Clips with animals but no date ({undated:,}) are in no independent event or "
             "record; --cameras takes a table of video and recorded_at."
         )
     dated = (clip for clip in clips if effort.days(station_of(clip)))
     if outside := [clip.name for clip in dated if not effort.covers(clip)]:
         notes.append(
-            f"{len(outside):,} clips lie outside their camera's dates, and are in no rate per "
+            f"Clips outside their camera's dates ({len(outside):,}) are in no rate per "
             f"camera-day ({some(outside, 3)}); check those dates and the clock's offset."
         )
     return notes

@@ -152,8 +152,8 @@ def _cast(results: Results, clips: dict[str, Clip]) -> list[str]:
     if len(done) < len(queue):
         waiting = some((clip.name for clip in queue if not clip.complete), 3)
         notes.append(
-            f"The first {len(done):,} of {len(queue):,} sampled clips are reviewed in full, and "
-            f"only those count; next are {waiting}."
+            f"The sample counts up to its first unfinished clip, which gives {len(done):,} of "
+            f"{len(queue):,}; next to review are {waiting}."
         )
     if not done:
         return [*notes, "Figures are uncorrected for the model's errors."]
