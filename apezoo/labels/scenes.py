@@ -12,6 +12,9 @@ from apezoo.labels.copies import copies
 from apezoo.labels.views import glimpses_of, same_footage, same_view
 from apezoo.storage import digest
 
+# A second view is a place of its own if it has this share of the commonest one's videos.
+RIVAL_SHARE = 1 / 3
+
 Unit = list[Video]
 """Videos that stay together."""
 Ties = Sequence[Sequence[str]]
@@ -68,6 +71,13 @@ def cameras_of(videos: Sequence[Video], found: Survey) -> tuple[dict[str, str | 
     return (folders, "camera folder") if len(set(folders.values())) > 1 else ({}, "")
 
 
+def are_several(views: Ties, videos: Sequence[Video]) -> bool:
+    """Whether these videos show several places, and not one with strays that an animal hid."""
+    names = {video.name for video in videos}
+    sizes = sorted(len(names.intersection(view)) for view in views)
+    return len(sizes) > 1 and sizes[-2] >= max(sizes[-1] * RIVAL_SHARE, 1)
+
+
 def mark_scenes(annotations: Annotations, found: Survey) -> None:
     """Set every video's view and scene."""
     videos = list(annotations.videos.values())
@@ -76,7 +86,7 @@ def mark_scenes(annotations: Annotations, found: Survey) -> None:
             annotations.videos[name].view = names[0]
     cameras, _ = cameras_of(videos, found)
     scenes = units(videos, sharing(cameras).values(), found.views, found.copies)
-    if len(scenes) == 1 and len(found.views) > 1 and len(sharing(cameras)) > 1:
+    if len(scenes) == 1 < len(sharing(cameras)) and are_several(found.views, videos):
         # The names cut across the views, as visits or observers do, so they are no cameras.
         cameras, scenes = {}, units(videos, found.views, found.copies)
     for scene in scenes:

@@ -9,7 +9,7 @@ from apezoo.errors import some
 from apezoo.labels.annotations import SPLITS, Annotations, Problem, Split, Video
 from apezoo.labels.hold_out import TRAIN, hold_out
 from apezoo.labels.reader import split_named
-from apezoo.labels.scenes import Survey, Unit, cameras_of, mark_scenes, sharing, survey, units
+from apezoo.labels.scenes import Survey, Unit, are_several, cameras_of, mark_scenes, sharing, survey, units
 
 NEW_SHARES: dict[Split, float] = {"test": 0.2, "validation": 0.15}
 CARVED_SHARES: dict[Split, float] = {"validation": 0.18}
@@ -104,7 +104,7 @@ def _apart(videos: list[Video], found: Survey) -> tuple[list[Unit], str]:
     if len(by_both) > 1:
         pictured = len(by_both) < len(by_name) or (not kind and all(v.view for v in videos))
         return by_both, " and ".join(filter(None, [kind, "view" * pictured])) or "video"
-    if len({video.view for video in videos} - {None}) > 1 < len(by_view):
+    if len(by_view) > 1 and are_several(found.views, videos):
         return by_view, "view"
     return (by_name, kind) if kind and len(by_name) > 1 else (alone, "video")
 

@@ -41,13 +41,16 @@ class Layout(NamedTuple):
         """Each sample's first window."""
         return np.unique(self.sample, return_index=True)[1]
 
+    @property
+    def sightings(self) -> np.ndarray:
+        """A key for each animal of each sample, which rises with the sample."""
+        return self.sample * (self.animal.max() + 1) + self.animal
+
     def pooled(self, scores: np.ndarray) -> np.ndarray:
         """For each sample: each animal's mean over its windows, then the highest of its animals."""
-        sample = np.unique(self.sample, return_inverse=True)[1]
-        pairs = sample * (self.animal.max() + 1) + self.animal
-        owners = sample[np.unique(pairs, return_index=True)[1]]
+        owners = self.sample[np.unique(self.sightings, return_index=True)[1]]
         starts = np.flatnonzero(np.diff(owners, prepend=-1))
-        return np.maximum.reduceat(means(scores, pairs), starts)
+        return np.maximum.reduceat(means(scores, self.sightings), starts)
 
 
 def means(values: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -93,6 +93,10 @@ def fit_linear(
     parent = classifier.weight.cpu().numpy().copy()
     parent = parent[parent.any(1)]
     features = _embeddings(recogniser, windows, standardise=not len(parent))
+    # An animal's windows in a clip labelled whole are one example, so long clips count no more.
+    rows = np.unique(layout.sightings, return_index=True)[1]
+    features = means(features, layout.sightings).astype(np.float32)
+    layout, truth = layout.only(rows), windows.targets[rows]
     if len(parent):
         # What the parent makes of a window is weighed like one more stream.
         features = np.hstack([features, features @ parent.T])
@@ -101,7 +105,6 @@ def fit_linear(
     if settings.scenes_by in recogniser.frozen:
         looks = partial(whole_frames, recogniser, str(settings.scenes_by), footages)
     folds, held = scene_folds(videos, looks)
-    truth = windows.targets
     examples = Examples(
         recogniser.labels, (*widths.values(),), features, truth, layout, folds[layout.video], truth
     )

@@ -26,7 +26,7 @@ USUAL_SHARPNESS = 5.0
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Windows, a row each."""
+    """A row for each animal of each sample."""
 
     labels: Labels
     widths: tuple[int, ...]

@@ -11,8 +11,8 @@ from apezoo_plugins.zero_shot.cues import Expectation, Travel
 
 # In body lengths a second. An ape walks at about one, and slower towards or away from the camera.
 TRAVELLING, RUNNING, CLIMBING = 0.11, 1.5, 0.15
-# Coming or going shows as growth, which is measured less surely than travel.
-GROWTH_WEIGHT = 0.3
+# Coming or going shows as growth, and as a rise or fall; but so do turning and crouching.
+GROWTH_WEIGHT, RISE_WEIGHT = 0.3, 0.5
 # On the ground an animal can move up or down the picture only slowly, as it goes or comes.
 STEEPEST_WALK = 0.5
 # The chance that the motion is misjudged, so that it cannot overrule a clear picture.
@@ -68,7 +68,8 @@ def _above(speed: Tensor, limit: float, sharpness: float = 4) -> Tensor:
 
 def _motion_fit(travel: Travel[Tensor], expected: Expectation[Tensor]) -> Tensor:
     speed = torch.hypot(travel.across, travel.up)
-    moving = _above(torch.hypot(speed, GROWTH_WEIGHT * travel.growth), TRAVELLING)
+    depth = torch.hypot(RISE_WEIGHT * travel.up, GROWTH_WEIGHT * travel.growth)
+    moving = _above(torch.hypot(travel.across, depth), TRAVELLING)
     fast = _above(speed, RUNNING, 6)
     steep = _above(travel.up.abs() / (travel.across.abs() + 0.02), 1)
     level = moving * (1 - steep * _above(travel.up.abs(), STEEPEST_WALK, 2))

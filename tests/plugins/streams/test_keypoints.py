@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -109,3 +111,16 @@ def test_behaviours_that_differ_only_in_keypoints_are_learnt(posed, tmp_path, no
         apezoo.load(tmp_path / "model").predict(posed.with_name("22.mp4"), boxes="none").windows
     )
     assert set(windows.behaviour) == {"waving"}
+
+
+def test_prediction_does_a_video_again_when_its_keypoints_change(video, tmp_path, capsys):
+    recipe = beside_rgb(["pose"], {"type": "keypoints", "encoder": "sequence", "points": POINTS})
+    (tmp_path / "r.yaml").write_text(json.dumps(recipe))
+    model = apezoo.load(tmp_path / "r.yaml", pretrained=False)
+    scores = []
+    for animal in (0, 0, 1):
+        write_deeplabcut(video.with_name("vDLC_x.csv"), PAIR[:, [animal]])
+        done = apezoo.predict(model, [video], tmp_path / "out", boxes="none")
+        scores.append(done.windows[model.labels].to_numpy().tolist())
+    assert scores[0] == scores[1] != scores[2]
+    assert capsys.readouterr().err.count("done already") == 1
