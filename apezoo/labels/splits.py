@@ -9,7 +9,16 @@ from apezoo.errors import some
 from apezoo.labels.annotations import SPLITS, Annotations, Problem, Split, Video
 from apezoo.labels.hold_out import TRAIN, hold_out
 from apezoo.labels.reader import split_named
-from apezoo.labels.scenes import Survey, Unit, are_several, cameras_of, mark_scenes, sharing, survey, units
+from apezoo.labels.scenes import (
+    Survey,
+    Unit,
+    are_several,
+    cameras_of,
+    mark_scenes,
+    sharing,
+    survey,
+    units,
+)
 
 NEW_SHARES: dict[Split, float] = {"test": 0.2, "validation": 0.15}
 CARVED_SHARES: dict[Split, float] = {"validation": 0.18}

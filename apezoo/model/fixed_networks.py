@@ -1,29 +1,21 @@
 """Pretrained networks that are only ever run, such as a detector's.
 
-On a CPU each is exported to ONNX once, kept in the cache, and run in fp32. That is faster than
-torch, and later runs need not import the library that defines the network.
+On a CPU each is compiled once and kept in the cache. That is faster than torch, and later runs
+need not import the library that defines the network.
 """
 
 import warnings
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from io import BytesIO
 
 import numpy as np
 import torch
 from torch import nn
 
+from apezoo.compiled import Compiled
 from apezoo.console import say
 from apezoo.extraction import Compute
 from apezoo.model.compute import autocast, cast_weights
-from apezoo.storage import (
-    atomic_path,
-    cache_dir,
-    digest,
-    fingerprint,
-    recall,
-    remember,
-    taking_turns,
-)
 
 Network = Callable[[np.ndarray], list[np.ndarray]]
 
@@ -42,46 +34,29 @@ def fixed_network(
     """
     if compute.device != "cpu":
         return _in_torch(build(), compute)
-    stem = cache_dir("networks", digest(key, example.shape))
-    with taking_turns(stem), torch.random.fork_rng(devices=[]):
-        if network := _opened(stem):
-            return network
-        module = build().eval()
-        _export(module, example, free_axes, stem)
-    return _opened(stem) or _in_torch(module, Compute())
 
-
-def _export(
-    module: nn.Module, example: np.ndarray, free_axes: Mapping[int, str], stem: Path
-) -> None:
-    path = stem.with_suffix(".onnx")
-    try:
-        with atomic_path(path) as scratch, warnings.catch_warnings(), torch.no_grad():
+    def onnx() -> bytes:
+        say("Compiling a network for this processor. This is needed the first time only.")
+        file = BytesIO()
+        with torch.random.fork_rng(devices=[]), warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
             torch.onnx.export(
-                module,
+                build().eval(),
                 (torch.from_numpy(example),),
-                str(scratch),
+                file,  # type: ignore[arg-type]
                 input_names=["input"],
                 dynamic_axes={"input": dict(free_axes)},
                 opset_version=17,
                 dynamo=False,
             )
-        remember(stem, fingerprint(path).encode())
-    except Exception as error:
-        # A full cache, or a torch that cannot export it, costs speed and changes no answer.
+        return file.getvalue()
+
+    try:
+        return Compiled(onnx, (key, example.shape), compute.precision, torch.get_num_threads())
+    except (RuntimeError, TypeError) as error:
+        # A torch that cannot export it costs speed, and changes no answer.
         say(f"A network runs more slowly, as it could not be compiled ({str(error)[:120]}).")
-
-
-def _opened(stem: Path) -> Network | None:
-    from apezoo.onnx_sessions import open_session
-
-    path = stem.with_suffix(".onnx")
-    # Damaged weights would load, and give wrong answers.
-    if not path.is_file() or recall(stem) != fingerprint(path).encode():
-        return None
-    session = open_session(path, torch.get_num_threads())
-    return lambda array: session.run(None, {"input": np.ascontiguousarray(array)})
+        return _in_torch(build(), compute)
 
 
 def _in_torch(module: nn.Module, compute: Compute) -> Network:

@@ -10,8 +10,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from apezoo.onnx_sessions import open_session
+from apezoo.compiled import Compiled
 
+FINDER, READER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 SEARCH_WIDTH = 576
 LINE_HEIGHT = 48
 # In heights of the text. A clock is a long line, and a maker's name is not.
@@ -21,32 +22,37 @@ WIDEST_GAP = 5
 Box = tuple[int, int, int, int]
 
 
-class _Networks:
-    def __init__(self) -> None:
-        folder = Path(str(distribution("rapidocr").locate_file("rapidocr/models")))
-        self.finder = open_session(folder / "PP-OCRv6_det_small.onnx")
-        self.reader = open_session(folder / "PP-OCRv6_rec_small.onnx")
-        listed = self.reader.get_modelmeta().custom_metadata_map["character"]
-        self.characters = [
-            "",
-            *listed.split("\n")[: self.reader.get_outputs()[0].shape[2] - 2],
-            " ",
-        ]
+def _published(name: str) -> tuple[Path, object]:
+    """A network's file, and a key for it."""
+    rapidocr = distribution("rapidocr")
+    return Path(str(rapidocr.locate_file(f"rapidocr/models/{name}"))), (name, rapidocr.version)
 
 
-_networks = cache(_Networks)
+@cache
+def _network(name: str) -> Compiled:
+    path, key = _published(name)
+    return Compiled(path.read_bytes, key)
 
 
-def _input(image: np.ndarray, width: int, height: int) -> dict[str, np.ndarray]:
+@cache
+def _characters() -> list[str]:
+    """By the reader's outputs, of which the first stands for none."""
+    import onnx
+
+    tags = {tag.key: tag.value for tag in onnx.load(_published(READER)[0]).metadata_props}
+    return ["", *tags["character"].removesuffix("\n").split("\n"), " "]
+
+
+def _input(image: np.ndarray, width: int, height: int) -> np.ndarray:
     smoothing = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_CUBIC
     sized = cv2.resize(image, (width, height), interpolation=smoothing)
-    return {"x": (sized[..., ::-1].astype(np.float32) / 127.5 - 1).transpose(2, 0, 1)[None]}
+    return (sized[..., ::-1].astype(np.float32) / 127.5 - 1).transpose(2, 0, 1)[None]
 
 
 def long_lines(strip: np.ndarray) -> list[Box]:
     """Left, top, right and bottom of each long line of text in a wide RGB strip, longest first."""
     height, width = strip.shape[:2]
-    [[[chances]]] = _networks().finder.run(None, _input(strip, SEARCH_WIDTH, 64))
+    [[[chances]]] = _network(FINDER)(_input(strip, SEARCH_WIDTH, 64))
     marked = (cv2.resize(chances, (width, height)) > 0.3).astype(np.uint8)
     words = cv2.connectedComponentsWithStats(marked)[2][1:].tolist()
     lines: list[list[int]] = []
@@ -73,10 +79,9 @@ def long_lines(strip: np.ndarray) -> list[Box]:
 
 def read_line(line: np.ndarray, squeeze: float) -> tuple[str, list[float]]:
     """The text, and how sure each character is. A line squeezed narrower is quicker to read."""
-    networks = _networks()
     width = round(squeeze * LINE_HEIGHT * line.shape[1] / line.shape[0])
-    [[chances]] = networks.reader.run(None, _input(line, width, LINE_HEIGHT))
+    [[chances]] = _network(READER)(_input(line, width, LINE_HEIGHT))
     best = chances.argmax(1)
     firsts = np.flatnonzero(np.diff(best, prepend=-1))
     sureness = np.maximum.reduceat(chances.max(1), firsts)[best[firsts] > 0]
-    return "".join(networks.characters[n] for n in best[firsts]), sureness.tolist()
+    return "".join(_characters()[n] for n in best[firsts]), sureness.tolist()

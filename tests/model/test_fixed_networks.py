@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -28,7 +31,7 @@ def test_it_gives_torchs_answer_and_is_built_again_only_if_damaged(tmp_path, mon
     monkeypatch.setenv("APEZOO_CACHE", str(tmp_path))
     np.testing.assert_allclose(network(Small)(IMAGE)[0], EXPECTED, atol=1e-5)
     np.testing.assert_allclose(network(lambda: pytest.fail("built"))(IMAGE)[0], EXPECTED, atol=1e-5)
-    [file] = tmp_path.rglob("*.onnx")
+    [file] = tmp_path.rglob("*.blob")
     weights = Small().layer.weight.detach().numpy().tobytes()
     assert weights in file.read_bytes()
     file.write_bytes(file.read_bytes().replace(weights, bytes(len(weights))))
@@ -45,3 +48,11 @@ def test_reduced_precision_stays_close():
     np.testing.assert_allclose(
         _in_torch(Small(), Compute("cpu", "bf16"))(IMAGE)[0], EXPECTED, atol=0.02
     )
+
+
+def test_openvinos_usage_statistics_are_never_loaded():
+    script = (
+        "import sys; from apezoo import compiled; compiled._core(); "
+        "print([name for name in sys.modules if 'telemetry' in name or '.ovc' in name])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

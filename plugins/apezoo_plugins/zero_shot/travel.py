@@ -131,7 +131,7 @@ def _step(
 
 
 def _pan(before: np.ndarray, ground: np.ndarray, around: np.ndarray) -> np.ndarray:
-    """About how far the ground has moved, in the crop's pixels; none if that fits nearly as well."""
+    """About how far the ground has moved, in the crop's pixels; 0 if that fits nearly as well."""
     patch, mask, scene = (
         cv2.resize(
             each.astype(np.float32),
