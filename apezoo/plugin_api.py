@@ -75,7 +75,8 @@ if TYPE_CHECKING:
         write_json,
     )
     from apezoo.tracking.box_files import FileBoxes, Unusable
-    from apezoo.tracking.linking import DOUBTFUL_SHARE, overlaps
+    from apezoo.tracking.box_overlap import overlaps
+    from apezoo.tracking.linking import DOUBTFUL_SHARE
     from apezoo.tracking.species_list import SpeciesList, scientific_name
     from apezoo.tracking.unlinked import Unlinked
     from apezoo.video.camera_drift import Drift, camera_drift, working_size

@@ -14,7 +14,7 @@ from apezoo.inference.window_scores import Predictor
 from apezoo.labels.annotations import Item
 from apezoo.samples.labelled_windows import Footage
 from apezoo.tracking.box_files import TrackSource
-from apezoo.tracking.linking import overlaps
+from apezoo.tracking.box_overlap import overlaps
 from apezoo.video.box_fit import tracks_within
 from apezoo.video.tracks import Track, longest_gap
 from apezoo.video.windows import Window, following

@@ -20,6 +20,7 @@ from apezoo.tracking.detector import Detector
 from apezoo.tracking.linking import link
 from apezoo.tracking.scene_change import EmptyViews
 from apezoo.tracking.sparse_search import METHOD, Search
+from apezoo.tracking.stillness import Stillness
 from apezoo.video.decoding import VideoInfo
 from apezoo.video.tracks import Track
 
@@ -90,14 +91,10 @@ class DetectedBoxes(TrackSource):
             return _last_loaded[key]
 
     def tracks(self, info: VideoInfo) -> Sequence[Track]:
-        found = Search(
-            self.detector,
-            info,
-            self.detecting.every_s,
-            self.detecting.threshold,
-            _empty_views(self._run),
-        ).run()
-        return link(info, found, self.detecting.threshold)
+        every_s, threshold = self.detecting.every_s, self.detecting.threshold
+        search = Search(self.detector, info, every_s, threshold, _empty_views(self._run))
+        found = search.run()
+        return link(info, found, threshold, Stillness(search.views, (info.width, info.height)))
 
 
 @lru_cache(maxsize=1)

@@ -25,6 +25,14 @@ class Detections(NamedTuple):
         classes = [self.classes[place] for place in places]
         return Detections(self.boxes[places], self.confidences[places], classes)
 
+    def joined(self, others: "Detections") -> "Detections":
+        """These boxes, and then the others."""
+        return Detections(
+            np.vstack([self.boxes, others.boxes]),
+            np.hstack([self.confidences, others.confidences]),
+            [*self.classes, *others.classes],
+        )
+
 
 class Detector(ABC):
     """Its options are its constructor's keyword-only parameters.

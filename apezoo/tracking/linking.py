@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from apezoo.tracking.box_overlap import overlaps
 from apezoo.tracking.detector import Detections
+from apezoo.tracking.stillness import Stillness
 from apezoo.video.decoding import VideoInfo
 from apezoo.video.tracks import Track, longest_gap
 
@@ -31,16 +35,6 @@ class Sighting(NamedTuple):
     category: str
 
 
-def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Intersection over union of boxes [..., 4], which broadcast."""
-    inner = np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(
-        first[..., :2], second[..., :2]
-    )
-    shared = inner.clip(0).prod(-1)
-    areas = sum((boxes[..., 2:] - boxes[..., :2]).prod(-1) for boxes in (first, second))
-    return shared / np.maximum(areas - shared, 1e-9)
-
-
 def distinct(found: Detections, size: tuple[int, int], threshold: float) -> Detections:
     """The boxes worth tracking, cut to the frame: sure enough, and one for each animal."""
     boxes = np.asarray(found.boxes, float).reshape(-1, 4).clip(0, [*size, *size])
@@ -54,7 +48,12 @@ def distinct(found: Detections, size: tuple[int, int], threshold: float) -> Dete
     return Detections(boxes, confidences, found.classes).only(np.array(kept, int))
 
 
-def link(info: VideoInfo, found: Mapping[int, Detections], threshold: float) -> list[Track]:
+def link(
+    info: VideoInfo,
+    found: Mapping[int, Detections],
+    threshold: float,
+    stillness: Stillness | None = None,
+) -> list[Track]:
     """Tracks from `distinct` boxes. `found` has every frame that was examined, blank or not."""
     if not any(len(each.boxes) for each in found.values()):
         return []
@@ -62,12 +61,43 @@ def link(info: VideoInfo, found: Mapping[int, Detections], threshold: float) -> 
     gaps = np.diff(frames)
     usual = int(np.median(gaps)) if len(gaps) else longest_gap(info.frame_rate)
     times = info.times[frames]
-    chains = _chains([found[frame] for frame in frames], times, usual / info.frame_rate, threshold)
+    chained = partial(_chains, times=times, interval=usual / info.frame_rate, threshold=threshold)
+    found = stillness.with_missed(found) if stillness else found
+    steps = [found[frame] for frame in frames]
+    chains = chained(steps)
+    if stillness and len(fixtures := _passed_by(chains, frames, stillness)):
+        # Linked apart, so that a walker's track is not left on a tree or on a sitter.
+        fixed = [(overlaps(s.boxes[:, None], fixtures) >= SAME_ANIMAL_IOU).any(1) for s in steps]
+        chains = [
+            chain
+            for side in (False, True)
+            for chain in chained(
+                [s.only(np.flatnonzero(f == side)) for s, f in zip(steps, fixed, strict=True)]
+            )
+        ]
     # Each examined frame stands for the frames that are nearer to it than to any other.
     edges = np.concatenate([frames[:1], frames[:-1] + gaps // 2 + 1, frames[-1:] + 1])
     edges[0] = 0 if edges[0] < usual else edges[0]
     edges[-1] = info.frames if info.frames - edges[-1] < usual else edges[-1]
-    return [_track(str(n), chain, info, frames, edges) for n, chain in enumerate(chains, 1)]
+    return [
+        replace(
+            _track(str(n), chain, info, frames, edges),
+            lifeless=bool(stillness and stillness.is_lifeless(*_sightings(chain, frames))),
+        )
+        for n, chain in enumerate(sorted(chains, key=lambda chain: chain[0].step), 1)
+    ]
+
+
+def _sightings(chain: list[Sighting], examined: np.ndarray) -> tuple[list[int], np.ndarray]:
+    return [examined[each.step] for each in chain], np.array([each.box for each in chain])
+
+
+def _passed_by(
+    chains: list[list[Sighting]], frames: np.ndarray, stillness: Stillness
+) -> np.ndarray:
+    """Boxes that a track took from something which had been there all along."""
+    seen = (_sightings(chain, frames) for chain in chains)
+    return np.vstack([np.zeros((0, 4)), *(b[stillness.bystanders(at, b)] for at, b in seen)])
 
 
 def _chains(

@@ -9,7 +9,8 @@ import numpy as np
 
 from apezoo.errors import PluginError
 from apezoo.tracking.detector import Detections, Detector
-from apezoo.tracking.linking import distinct, overlaps
+from apezoo.tracking.box_overlap import is_nested, overlaps
+from apezoo.tracking.linking import distinct
 from apezoo.tracking.scene_change import EmptyViews, Restlessness, brightness, difference, patches
 from apezoo.video.decoding import Decoder, VideoInfo
 from apezoo.video.reel import reel_of
@@ -29,6 +30,8 @@ PASSING = 1.5
 LEAST_PART = 0.55
 PART_MARGIN = 0.08
 LARGEST_PART = 0.7
+# A box this sure is an animal of its own, even inside another.
+CLEAR = 0.85
 # Darker frames are brightened to this mean level.
 DIM = 0.3
 
@@ -54,6 +57,8 @@ class Search:
         self.whole = np.array([0, 0, info.width, info.height], float)
         self.size = detector.input_size(info.width, info.height)
         self.found: dict[int, Detections] = {}
+        self.views: dict[int, np.ndarray] = {}
+        """The `brightness` of each examined frame."""
         self._images: dict[int, np.ndarray] = {}
         self._cells: dict[int, np.ndarray] = {}
         self._grey = self._looked = False
@@ -68,6 +73,8 @@ class Search:
                 self._images = images
                 self._cells = {frame: brightness(image) for frame, image in images.items()}
                 self._search(list(images))
+                examined = self._cells.keys() & self.found.keys()
+                self.views |= {frame: self._cells[frame].astype(np.float16) for frame in examined}
         if (
             self.info.frames > 1
             and self._looked
@@ -190,12 +197,9 @@ class Search:
         # A detector misses an animal now in colour and now in grey, so a miss changes over.
         if self.detector.general and not (seen.confidences >= self.threshold).any():
             self._grey = not self._grey
-        both = Detections(
-            np.vstack([seen.boxes, kept.boxes]),
-            np.hstack([seen.confidences, kept.confidences]),
-            [*seen.classes, *kept.classes],
-        )
-        self.found[frame] = distinct(both, (self.info.width, self.info.height), self.threshold)
+        size = self.info.width, self.info.height
+        found = distinct(seen.joined(kept), size, self.threshold)
+        self.found[frame] = _whole_animals(found) if self.detector.general else found
         return self._scene.covered(part[None])
 
     def _part(self, changed: np.ndarray, animals: np.ndarray) -> np.ndarray:
@@ -232,6 +236,15 @@ class Search:
         boxes, confidences, classes = results[0]
         boxes = (np.reshape(boxes, (-1, 4)) + np.tile([left, top], 2)) * np.tile(scale, 2)
         return Detections(boxes, np.asarray(confidences, float), classes)
+
+
+def _whole_animals(found: Detections) -> Detections:
+    """Of `distinct` boxes, the surest first. Doubtful ones also go round limbs and round groups."""
+    kept: list[int] = []
+    for place, box in enumerate(found.boxes):
+        if found.confidences[place] >= CLEAR or not is_nested(box, found.boxes[kept]):
+            kept.append(place)
+    return found.only(np.array(kept, int))
 
 
 def _legible(image: np.ndarray, grey: bool) -> np.ndarray:

@@ -81,9 +81,8 @@ class SpeciesChoice:
     def _evidence(self, info: VideoInfo, track: Track, compute: "Compute") -> Evidence:
         size = float(np.median((track.boxes[:, 2:] - track.boxes[:, :2]).max(1)))
         travel = np.hypot(*np.ptp(track.boxes[:, :2] + track.boxes[:, 2:], axis=0)) / 2 / size
-        return Evidence(
-            self.chances(info, track, compute), size / min(info.width, info.height), float(travel)
-        )
+        share = size / min(info.width, info.height)
+        return Evidence(self.chances(info, track, compute), share, float(travel), track.lifeless)
 
     def _respelt(self, look: Chances) -> Chances:
         """Another program's names as the list has them. Those that it lacks stay as they are."""

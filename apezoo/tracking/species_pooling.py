@@ -12,7 +12,7 @@ MOST_LOOKS = 3
 SETTLED = 0.03, 0.9
 DOUBTFUL = 0.2, 0.7
 # Animals come in parties: a clear one multiplies the odds of its kind in the others by up to this.
-COMPANY = 8.0
+COMPANY = 30.0
 # That helps only tracks up to this many times its size. A larger one needs no help, or is a tree.
 SIMILAR_SIZE = 2.0
 # Within a group, such as the apes, the study animal is this much likelier than each other kind.
@@ -20,6 +20,8 @@ EXPECTED = 4.0
 TRAVELLED, TRAVELLING_ROCK = 0.75, 0.2
 # A small track that stays put counts as an animal only in the company of a clearer one.
 SMALL, STUMP_ODDS = 0.12, 1.0
+# What never stirs must look clearly like an animal, and more so where one may stray into its crops.
+LIFELESS_ODDS, PASSER_BY = 0.35, 0.4
 
 Chances = Mapping[str, float]
 
@@ -30,15 +32,18 @@ class Evidence(NamedTuple):
     """The longer side of the track's usual box, as a share of the frame's shorter side."""
     travel: float = 0.0
     """How far it went, in its own lengths."""
+    lifeless: bool = False
 
     @property
     def weighed(self) -> Chances:
         """What travels is no rock, and a small dark patch that stays put is usually a stump."""
         chances, nothing = dict(self.chances), self.chances.get(NOTHING, 0)
-        if self.travel >= TRAVELLED:
+        if self.travel >= TRAVELLED and not self.lifeless:
             chances[NOTHING] = nothing * TRAVELLING_ROCK
         elif self.size < SMALL:
             chances[NOTHING] = nothing + STUMP_ODDS
+        elif self.lifeless:
+            chances[NOTHING] = nothing + LIFELESS_ODDS
         return _normalised(chances)
 
 
@@ -79,7 +84,11 @@ def over_clip(tracks: Sequence[Evidence], study: Study) -> list[Naming]:
         odds: dict[str, float] = {}
         for other, (family, chance) in enumerate(leads):
             near = own.size <= SIMILAR_SIZE * tracks[other].size
-            if other != place and near and family != NOTHING and chance >= 0.5:
+            if other == place or family == NOTHING or chance < 0.5:
+                continue
+            if own.lifeless and not tracks[other].lifeless:
+                odds[family] = PASSER_BY
+            elif near and not own.lifeless:
                 odds[family] = max(odds.get(family, 1), COMPANY * chance)
         pooled = _normalised({n: c * odds.get(study.family(n), 1) for n, c in own.chances.items()})
         namings.append(_naming(pooled, own, tracks, study))

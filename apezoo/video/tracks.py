@@ -39,6 +39,8 @@ class Track:
     confidence: float | None = None
     species: Naming | None = None
     """What it is, where that has been looked into."""
+    lifeless: bool = False
+    """What its boxes hold looks the same through most of the video."""
 
     def boxes_at(self, frames: np.ndarray) -> np.ndarray:
         """Interpolated across gaps, and held beyond the ends."""

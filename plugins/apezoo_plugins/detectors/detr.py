@@ -32,7 +32,6 @@ class Detr(Detector):
         classes: The classes to follow. By default, those that may be animals.
     """
 
-    threshold = 0.7
     general = True
 
     def __init__(

@@ -11,8 +11,8 @@ from apezoo_plugins.zero_shot.cues import Expectation, Travel
 
 # In body lengths a second. An ape walks at about one, and slower towards or away from the camera.
 TRAVELLING, RUNNING, CLIMBING = 0.11, 1.5, 0.15
-# Coming or going shows as growth, and as a rise or fall; but so do turning and crouching.
-GROWTH_WEIGHT, RISE_WEIGHT = 0.3, 0.5
+# Coming or going shows as growth, which is measured less surely than travel.
+GROWTH_WEIGHT = 0.3
 # On the ground an animal can move up or down the picture only slowly, as it goes or comes.
 STEEPEST_WALK = 0.5
 # The chance that the motion is misjudged, so that it cannot overrule a clear picture.
@@ -20,7 +20,7 @@ MISJUDGED = 0.02
 # An animal is at the camera if it is this long, as a share of the frame's shorter side.
 CLOSE = 0.7
 # How much likelier an animal is to be close, or not, in a behaviour at the camera.
-CLOSE_ODDS = 5.0, 0.01
+CLOSE_ODDS = 12.0, 0.01
 # Pictures' odds are not calibrated, so how common a behaviour is gets half its full weight.
 # It gets none where motion is unknown: then standing and walking should come out as unsure.
 SHARE_WEIGHT = 0.5
@@ -68,8 +68,7 @@ def _above(speed: Tensor, limit: float, sharpness: float = 4) -> Tensor:
 
 def _motion_fit(travel: Travel[Tensor], expected: Expectation[Tensor]) -> Tensor:
     speed = torch.hypot(travel.across, travel.up)
-    depth = torch.hypot(RISE_WEIGHT * travel.up, GROWTH_WEIGHT * travel.growth)
-    moving = _above(torch.hypot(travel.across, depth), TRAVELLING)
+    moving = _above(torch.hypot(speed, GROWTH_WEIGHT * travel.growth), TRAVELLING)
     fast = _above(speed, RUNNING, 6)
     steep = _above(travel.up.abs() / (travel.across.abs() + 0.02), 1)
     level = moving * (1 - steep * _above(travel.up.abs(), STEEPEST_WALK, 2))
