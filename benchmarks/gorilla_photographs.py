@@ -19,9 +19,8 @@ for labels in sorted(Path(sys.argv[1], "labels").glob("*.txt")):
         truth = "other" if classes == {NOT_A_GORILLA} else "gorilla"
         video = model.predict(labels.parents[1] / "images" / f"{labels.stem}.jpg").video
         names = {each.name for each in video.track_species.values() if each.study}
-        counts.update(
-            [truth, *[(truth, "a great ape")] * bool(names), *((truth, n) for n in names)]
-        )
+        counts.update([truth, *((truth, name) for name in names)])
+        counts[truth, "a great ape"] += bool(names)
 for truth in ("gorilla", "other"):
     called = ", ".join(f"{key[1]} {n}" for key, n in counts.most_common() if key[0] == truth)
     print(f"{counts[truth]} photographs of {truth}, called: {called}")

@@ -1,7 +1,13 @@
 summary: For a CPU and a few hundred labelled clips; it weighs looks against motion across scenes
 streams:
   motion: {type: motion, either_way: true, encoder: motion-histograms, frozen: true, size: 64}
-  posture: {type: stills, middle: 0.5, encoder: dinov2, frozen: true}
+  posture:
+    type: stills
+    frames: 2
+    either_way: true
+    middle: 0.5
+    encoder: {type: dinov2, tokens: both}
+    frozen: true
   looks: {type: appearance, encoder: unchanged, frozen: true}
 weights: {posture: facebook/dinov2-small}
 fusion: standardised

@@ -33,7 +33,7 @@ def cached_things(video):
 def test_zeroed_entries_are_made_again(tmp_path):
     (video := tmp_path / "v.mp4").write_text("footage")
     first = cached_things(video)
-    entries = [path for path in cache_dir().rglob("*") if path.is_file()]
+    entries = [path for path in cache_dir().rglob("*") if path.is_file() and path.stat().st_size]
     assert len(entries) == 2
     for path in entries:
         path.write_bytes(path.read_bytes()[:-24] + bytes(24))

@@ -50,7 +50,7 @@ def read_old_checkpoint(path: Path) -> Any:
             if size > path.stat().st_size - file.tell():
                 raise ValueError("the file is cut short")
             storages[key] = torch.empty(size // dtype.itemsize, dtype=dtype)
-            file.readinto(storages[key].view(torch.uint8).numpy())
+            file.readinto(storages[key].view(torch.uint8).numpy().data)
         file.seek(start)
         return _Reader(file, storages).load()
 

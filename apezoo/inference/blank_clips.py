@@ -9,14 +9,13 @@ from apezoo.extraction import Compute
 from apezoo.tracking.detected_boxes import DetectedBoxes, Detecting
 from apezoo.tracking.scene_change import CLOCK_SHARE, STIR, brightness, difference, patches
 from apezoo.tracking.species_choice import ANY, choose_species
+from apezoo.tracking.stillness import LEAST_STILL_S
 from apezoo.video.decoding import VideoInfo
 from apezoo.video.reel import reel_of
 from apezoo.video.tracks import NOTHING
 
 # Log brightness. A covered lens or a dead sensor has no edge this strong.
 FAINTEST_EDGE = 0.06
-# A living animal seldom stays motionless for this long, so only then is the picture questioned.
-LEAST_STILL_S = 3.0
 EMPTY_CHANCE = 0.8
 
 

@@ -161,7 +161,7 @@ def _complete(annotations: Annotations, videos: list[Video], found: Survey) -> l
             for video in unit:
                 video.split = video.split or next(iter(sides), None)
         for unit in units(videos, _groups(videos).values(), found.copies, found.views):
-            side = next(iter(_sides(unit)), "train")
+            side: Split = next(iter(_sides(unit)), "train")
             for video in unit:
                 video.split = video.split or side
         remarks.append(

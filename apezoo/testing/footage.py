@@ -54,7 +54,7 @@ def check_extractor(extractor: Extractor, *, frames: Sequence[Frame] = ()) -> np
     with copied(frames[0].video) as low, copied(frames[0].video) as high:
         heard = [run(pickled(extractor), example_video(*x)) for x in [(low, 300), (high, 3000)]]
     rule = "what it makes of the sound would be cropped to the animal, so use a WindowExtractor"
-    require(np.array_equal(*heard), rule)
+    require(np.array_equal(heard[0], heard[1]), rule)
     return crops
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from apezoo.labels.label_files import read_annotations
 from apezoo.labels.reader import Reader, Source
 from apezoo.results.export import export
+from apezoo.results.own_files import up_to_date
 from apezoo.results.writer import Writer
 from apezoo.storage import fingerprint
 from apezoo.testing._checking import Options, maker, pickled, require
@@ -47,7 +48,7 @@ def check_writer(name: str, results: str | Path, options: Options = None) -> Non
     def contents(folder: Path) -> dict[Path, str]:
         return {path: fingerprint(path) for path in folder.rglob("*") if path.is_file()}
 
-    before = contents(Path(results))
+    before = contents(up_to_date(results).folder)
     with tempfile.TemporaryDirectory() as scratch:
         export(results, name, Path(scratch, "export"), **options or {})
         written = contents(Path(scratch))

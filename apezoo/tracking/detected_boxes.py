@@ -20,7 +20,7 @@ from apezoo.tracking.detector import Detector
 from apezoo.tracking.linking import link
 from apezoo.tracking.scene_change import EmptyViews
 from apezoo.tracking.sparse_search import METHOD, Search
-from apezoo.tracking.stillness import Stillness
+from apezoo.tracking.stillness import LEAST_STILL_S, Stillness
 from apezoo.video.decoding import VideoInfo
 from apezoo.video.tracks import Track
 
@@ -94,7 +94,8 @@ class DetectedBoxes(TrackSource):
         every_s, threshold = self.detecting.every_s, self.detecting.threshold
         search = Search(self.detector, info, every_s, threshold, _empty_views(self._run))
         found = search.run()
-        return link(info, found, threshold, Stillness(search.views, (info.width, info.height)))
+        stillness = Stillness(search.views, (info.width, info.height))
+        return link(info, found, threshold, stillness if info.duration >= LEAST_STILL_S else None)
 
 
 @lru_cache(maxsize=1)

@@ -8,15 +8,15 @@ import cv2
 import numpy as np
 
 from apezoo.errors import PluginError
-from apezoo.tracking.detector import Detections, Detector
 from apezoo.tracking.box_overlap import is_nested, overlaps
+from apezoo.tracking.detector import Detections, Detector
 from apezoo.tracking.linking import distinct
 from apezoo.tracking.scene_change import EmptyViews, Restlessness, brightness, difference, patches
 from apezoo.video.decoding import Decoder, VideoInfo
 from apezoo.video.reel import reel_of
 
 # Raise it when a change here makes earlier results unlike new ones.
-METHOD = 2
+METHOD = 3
 # An interval in which an animal came, went or jumped is halved, down to this many parts.
 PARTS = 4
 # A box that overlaps none in the next examined frame by this much has jumped.

@@ -12,6 +12,8 @@ from apezoo.tracking.scene_change import ARRIVAL, difference
 # A box shows the same thing on two frames if less than this share of it has changed.
 STAYED_SHARE, UNTOUCHED_SHARE, LIFELESS_SHARE = 0.25, 0.1, 0.05
 WITNESSES = 8
+# A living animal seldom stays motionless for this long, so only then does stillness tell.
+LEAST_STILL_S = 3.0
 
 
 class Stillness:
@@ -47,7 +49,9 @@ class Stillness:
                         filled[frame] = filled[frame].joined(one)
                         carried.append((seen_on, one))
                 singly = (found[frame].only(np.array([n])) for n in range(len(found[frame].boxes)))
-                carried += [(frame, one) for one in singly if not self.is_lifeless([frame], one.boxes)]
+                carried += [
+                    (frame, one) for one in singly if not self.is_lifeless([frame], one.boxes)
+                ]
         return filled
 
     def is_lifeless(self, frames: Sequence[int], boxes: np.ndarray) -> bool:

@@ -80,7 +80,7 @@ def finder_for(
     settings: Training, training: Sequence[Footage], sampling: Sampling, compute: Compute
 ) -> Finder | None:
     """None, with the reason said, where the model must learn from the frame instead."""
-    detector = settings.detector and settings.detector.model_dump()
+    detector = settings.detector.model_dump() if settings.detector else None
     finder = Finder.of(detector, sampling, compute)
     if settings.find_animals == "always":
         return finder

@@ -33,9 +33,9 @@ def learning_curve(examples: Examples, choice: Choice, method: str) -> dict[str,
     _, firsts, item = np.unique(layout.item, return_index=True, return_inverse=True)
     truth = examples.truth[firsts]
     taught = np.isin(np.arange(len(truth)), item[examples.taught])
-    points = []
+    points: list[dict[str, Any]] = []
     for share in SHARES:
-        runs = []
+        runs: list[dict[str, Any]] = []
         for _ in range(1 if share == 1 or len(item) > MANY else DRAWS):
             kept = (_places(truth, random) < share)[item]
             fewer = replace(examples, targets=np.where(kept[:, None], examples.targets, np.nan))

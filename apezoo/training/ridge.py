@@ -160,7 +160,8 @@ def sharpen(examples: Examples, answers: np.ndarray) -> Sharpening:
         return -logs.sum() / len(said), np.array([(errors * said).sum(), errors.sum()]) / len(said)
 
     best = minimize(loss, Sharpening()[:2], jac=True, bounds=[(0.1, 100), (None, None)])
-    return Sharpening(*best.x.tolist(), float(best.fun))
+    slope, shift = best.x.tolist()
+    return Sharpening(slope, shift, float(best.fun))
 
 
 def chances(logits: np.ndarray, multi_label: bool) -> np.ndarray:
@@ -183,7 +184,7 @@ def _thinned(examples: Examples) -> Examples:
     # An animal's first window in a random order, then its second; an item's animals go together.
     order = random.permutation(len(layout.item))
     order = order[np.argsort(layout.animal[order], kind="stable")]
-    turn = np.empty(len(order), int)
-    turn[order] = np.arange(len(order)) - np.searchsorted(*[layout.animal[order]] * 2)
+    turn, animals = np.empty(len(order), int), layout.animal[order]
+    turn[order] = np.arange(len(order)) - np.searchsorted(animals, animals)
     items = random.permutation(layout.item.max() + 1)[layout.item]
     return examples.only(np.sort(np.lexsort((items, turn))[:MOST_TO_CHOOSE_ON]))

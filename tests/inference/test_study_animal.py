@@ -95,7 +95,7 @@ FILES = {
 
 @pytest.mark.parametrize(
     ("name", "species"),
-    zip(
+    list(zip(
         FILES,
         [
             ["elephant", "chimpanzee"],

@@ -32,9 +32,7 @@ def test_it_gives_torchs_answer_and_is_built_again_only_if_damaged(tmp_path, mon
     np.testing.assert_allclose(network(Small)(IMAGE)[0], EXPECTED, atol=1e-5)
     np.testing.assert_allclose(network(lambda: pytest.fail("built"))(IMAGE)[0], EXPECTED, atol=1e-5)
     [file] = tmp_path.rglob("*.blob")
-    weights = Small().layer.weight.detach().numpy().tobytes()
-    assert weights in file.read_bytes()
-    file.write_bytes(file.read_bytes().replace(weights, bytes(len(weights))))
+    file.write_bytes(file.read_bytes()[:400].ljust(file.stat().st_size, b"\0"))
     np.testing.assert_allclose(network(Small)(IMAGE)[0], EXPECTED, atol=1e-5)
 
 

@@ -69,11 +69,14 @@ class Browser:
 
     def open(self, page):
         """A file or an address, as if in a new sitting."""
+        self._leave()
+        self.driver.get(page if isinstance(page, str) else page.as_uri())
+        return self.settle()
+
+    def _leave(self):
         if self.driver.current_url.startswith(("file:", "http:")):
             self.value("addEventListener('pagehide', () => sessionStorage.clear())")
         self.driver.get("about:blank")
-        self.driver.get(page if isinstance(page, str) else page.as_uri())
-        return self.settle()
 
     def reload(self):
         self.driver.refresh()
@@ -90,7 +93,7 @@ class Browser:
             self.to_tab(tab).driver.close()
         if self.to_tab(first).kind == "firefox" and self.driver.current_url.startswith("file:"):
             self.driver.execute_async_script(EMPTY_DATABASE)
-        self.driver.get("about:blank")
+        self._leave()
         if self.kind == "chromium":
             everything = {"origin": "file://", "storageTypes": "indexeddb"}
             self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", everything)

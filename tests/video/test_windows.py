@@ -75,7 +75,7 @@ def test_spread_frames_cover_the_clip():
 
 
 def test_a_label_past_the_end_is_refused():
-    with pytest.raises(DataError, match="video ends at"):
+    with pytest.raises(DataError, match="labels lie past its end"):
         plan_video(Video("v", None), video(24), [Item("v", ("a",), (9, 10))], Sampling(), None)
 
 

@@ -157,7 +157,10 @@ def test_a_name_with_no_weights_says_how_to_make_them(cli, hub):
         apezoo.load("r50-20k")
     assert apezoo.load("quick", pretrained=False).manifest.provenance.status == "untrained"
     listed = json.loads(cli("list", "models", "--json").stdout)
-    assert [each["name"] for each in listed if each["has_weights"]] == ["xclip-zero-shot"]
+    assert [each["name"] for each in listed if each["has_weights"]] == [
+        "xclip-zero-shot",
+        "zero-shot",
+    ]
     assert hub.requests == []
 
 

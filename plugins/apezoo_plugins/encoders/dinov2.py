@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
+import torch
 from torch import Tensor, nn
 from transformers import Dinov2Config, Dinov2Model
 from transformers.models.dinov2.modeling_dinov2 import Dinov2Embeddings, Dinov2Layer
@@ -21,7 +22,8 @@ PUBLISHED_SIZE = 518
 class DinoV2(Encoder):
     """The defaults are ViT-S's. Fewer `layers` than the checkpoint has take its first ones.
 
-    `tokens: class` gives one vector a frame in place of the patches.
+    `tokens: class` gives one vector a frame in place of the patches, and `both` puts it beside
+    each patch.
     """
 
     sees_motion = False
@@ -33,13 +35,13 @@ class DinoV2(Encoder):
         width: Width = 384,
         layers: Depth = 12,
         heads: Count = 6,
-        tokens: Literal["patches", "class"] = "patches",
+        tokens: Literal["patches", "class", "both"] = "patches",
     ) -> None:
         super().__init__(shape)
         check_heads(width, heads, "dinov2")
-        self.dim = width
+        self.dim = 2 * width if tokens == "both" else width
+        self.tokens = tokens
         side = patches_across(shape, PATCH, "dinov2")
-        self.kept: slice = slice(1) if tokens == "class" else slice(1, None)
         self.side = 1 if tokens == "class" else side
         self.config = Dinov2Config(
             image_size=PUBLISHED_SIZE,
@@ -60,7 +62,9 @@ class DinoV2(Encoder):
 
     def forward(self, clip: Tensor) -> Tensor:
         tokens = self.layer(self.embeddings(clip.flatten(0, 1).permute(0, 3, 1, 2)))
-        return self.layernorm(tokens[:, self.kept]).view(*clip.shape[:2], self.side, self.side, -1)
+        whole, patches = self.layernorm(tokens).tensor_split([1], 1)
+        kept = {"patches": [patches], "class": [whole], "both": [patches, whole.expand_as(patches)]}
+        return torch.cat(kept[self.tokens], -1).view(*clip.shape[:2], self.side, self.side, -1)
 
     def load_pretrained(self, source: str) -> None:
         published, config = load_model(Dinov2Model, source), self.config

@@ -114,7 +114,8 @@ class MMActionBackbone(LibraryEncoder):
         if not grids:
             return outputs[-1].unflatten(0, (len(clip), -1, 1, 1))
         # SlowFast gives one for each pathway.
-        return torch.cat([pool_grid(grid, tuple(grids[-1].shape[1:4])) for grid in grids], -1)
+        _, frames, rows, columns, _ = grids[-1].shape
+        return torch.cat([pool_grid(grid, (frames, rows, columns)) for grid in grids], -1)
 
     def load_pretrained(self, source: str) -> None:
         if not (path := Path(source).expanduser()).is_file():

@@ -27,8 +27,8 @@ MAX_SECONDS = 120
 @cache
 def mel_filters() -> np.ndarray:
     """Triangles that are evenly spaced on the mel scale, [frequencies, bands]."""
-    ends = np.log1p(np.array([LOWEST_HZ, RATE / 2]) / 700)
-    corners = 700 * np.expm1(np.linspace(*ends, BANDS + 2))
+    low, high = np.log1p(np.array([LOWEST_HZ, RATE / 2]) / 700)
+    corners = 700 * np.expm1(np.linspace(low, high, BANDS + 2))
     hertz = np.fft.rfftfreq(FFT, 1 / RATE)
     bands = [np.interp(hertz, corners[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
     return np.stack(bands, 1, dtype=np.float32)

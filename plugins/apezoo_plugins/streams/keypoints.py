@@ -36,7 +36,7 @@ class Keypoints(WindowExtractor):
     def extract(
         self, video: VideoInfo, spans: Sequence[Span], size: int, compute: Compute
     ) -> Iterator[np.ndarray]:
-        poses = read_poses(*self.files(video.path), self.points, video)
+        poses = read_poses(pose_file(video.path, self.ending), self.points, video)
         seen = np.isfinite(poses).all(-1) & (poses[..., 2] >= self.confidence)
         places = np.where(seen[..., None], poses[..., :2], np.nan)
         for span in spans:

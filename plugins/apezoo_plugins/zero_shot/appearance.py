@@ -29,7 +29,8 @@ class Embedded(WindowExtractor):
                 (video.times[looks.frames] - (span.start_s + span.end_s) / 2) / SPREAD_S
             ) ** 2
             weights = np.exp((distance.min() - distance) / 2)
-            mean = np.sum([weights[n] * looks.vector(n) for n in np.flatnonzero(weights > 0.05)], 0)
+            near = np.flatnonzero(weights > 0.05).tolist()
+            mean = np.sum([weights[place] * looks.vector(place) for place in near], 0)
             yield mean[None] / np.linalg.norm(mean)
 
 

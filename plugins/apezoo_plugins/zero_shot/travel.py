@@ -90,6 +90,7 @@ def _steps(
                 (boxes[:, 2:] - boxes[:, :2]).mean(0),
             )
             body = max(sides.max() if track else np.sqrt(sides.prod()), 1)
+            step: np.ndarray | None
             if seconds <= LONGEST_STEP_S:
                 step = _step(solver, (before, after), centres, sides, body)
             else:
