@@ -66,6 +66,7 @@ if TYPE_CHECKING:
     from apezoo.storage import (
         atomic_path,
         cache_dir,
+        cached_json,
         digest,
         fingerprint,
         packaged,

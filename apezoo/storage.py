@@ -8,9 +8,10 @@ import re
 import shutil
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 import psutil
@@ -83,6 +84,14 @@ def recall(path: Path) -> bytes | None:
         if xxhash.xxh3_128_digest(content) == checksum:
             return content
     return None
+
+
+def cached_json(key: object, make: Callable[[], Any]) -> Any:
+    """Small plain data that is slow to come by."""
+    path = cache_dir("facts", digest(key))
+    if (known := recall(path)) is None:
+        remember(path, known := json.dumps(make()).encode())
+    return json.loads(known)
 
 
 def writer_is_alive(scratch: Path) -> bool:

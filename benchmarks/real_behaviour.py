@@ -45,6 +45,12 @@ RUNS = {
         "vjepa2-probe",
         _FROZEN | {"sampling.frames": 8, "sampling.stride": 2, "sampling.size": 128},
     ),
+    "r50-probe": (
+        "dinov2-probe",
+        _DINOV2
+        | {"streams.rgb.encoder": {"type": "slow-resnet", "depth": 50}, "streams.rgb.pool": None}
+        | {"weights.rgb": "timm/resnet50.a1_in1k"},
+    ),
     **{f"chimpvlm-{name}": (f"chimpvlm-{name}", _CHIMPVLM) for name in VARIANTS},
 }
 

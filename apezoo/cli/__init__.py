@@ -1,5 +1,7 @@
 """The command line. Each `cmd_` module here is a command, and defers its heavy imports."""
 
+import atexit
+import gc
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -45,3 +47,6 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="apezoo")
 def main() -> None:
     """Recognise great-ape behaviour in camera-trap video. Start with `apezoo demo`."""
+    # The collector would otherwise spend half a second on the objects that imports make.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

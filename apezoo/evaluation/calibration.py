@@ -1,7 +1,6 @@
 """Fitted on validation data: a temperature that makes scores honest, and per-class thresholds."""
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit, softmax
 
 from apezoo.evaluation.scored import Scored
@@ -49,6 +48,9 @@ def fit_temperature(scored: Scored) -> float:
         log_loss = -np.mean(wanted * np.log(said) + (1 - wanted) * np.log1p(-said))
         # Where the temperature changes nothing, it stays at 1.
         return log_loss + 1e-6 * log_temperature**2
+
+    # Imported here, so that prediction starts sooner.
+    from scipy.optimize import minimize_scalar
 
     bounds = np.log([SHARPEST_MULTI_LABEL if scored.multi_label else SHARPEST, SOFTEST])
     return float(np.exp(minimize_scalar(cost, bounds=bounds, method="bounded").x))

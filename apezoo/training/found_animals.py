@@ -92,8 +92,9 @@ def finder_for(
             raise
         reason = f"The detector cannot be loaded ({str(error).rstrip('.')})"
     if reason:
+        shown = "what moves in the frame" if sampling.focus == "motion" else "the whole frame"
         say(
-            f"{reason}, so the model learns from what moves in the frame, and will not tell "
+            f"{reason}, so the model learns from {shown}, and will not tell "
             "animals apart (--set train.find_animals=always insists)."
         )
         return None
@@ -101,13 +102,14 @@ def finder_for(
     return finder
 
 
+def view_moves(footages: Sequence[Footage]) -> bool:
+    """Whether most of these videos are hand-held or cut."""
+    return 2 * sum(glimpse(each.info.path).steadiness < STEADY for each in footages) > len(footages)
+
+
 def _hindrance(finder: Finder, footages: Sequence[Footage]) -> str:
-    steadiness = np.array([glimpse(footage.info.path).steadiness for footage in footages])
-    if 2 * (moving := int((steadiness < STEADY).sum())) > len(footages):
-        return (
-            f"The view moves or cuts in {moving} of the {len(footages)} training videos, which "
-            "breaks animals' tracks"
-        )
+    if view_moves(footages):
+        return "The view moves or cuts in most training videos, which breaks animals' tracks"
     sample, missed = footages[:SAMPLE], 0
     for tried, footage in enumerate(progress(sample, "Trying the detector", unit="video"), 1):
         if (missed := missed + _is_missed(finder.followed(footage))) > MOST_MISSED * len(sample):

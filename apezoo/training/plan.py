@@ -33,7 +33,7 @@ from apezoo.samples.preparation import (
 )
 from apezoo.samples.window_dataset import WindowDataset, class_counts, targets_of
 from apezoo.storage import digest
-from apezoo.training.found_animals import Finder, finder_for
+from apezoo.training.found_animals import Finder, finder_for, view_moves
 from apezoo.training.linear_fit import require_linear
 from apezoo.zoo.build import EthogramSource, assemble, origin, start, started_from
 from apezoo.zoo.catalogue import is_model_folder, list_models, model_folder_in
@@ -126,6 +126,13 @@ def plan(
     trained = {name for f in footages["train"] for item in f.items for name in item.behaviours}
     cure = f"its runs are under {sampling.min_run} frames, so lower sampling.min_run"
     _require_training_clips(annotations, trained, cure)
+    if (
+        _may_find_animals(recipe, annotations)
+        and not recipe.start_from
+        and view_moves(footages["train"])
+    ):
+        # Everything moves then, so a crop to what moves would fall anywhere.
+        sampling = sampling.model_copy(update={"focus": "frame"})
     if ethogram is None and annotations.ethogram is None and recipe.start_from:
         ethogram = _inherited(recipe.start_from, annotations)
     return Plan(
@@ -206,11 +213,15 @@ def prepare(plan: Plan, compute: Compute, mapper: Mapper = map) -> Prepared:
     return Prepared(recogniser, objective, provenance, windows, notes, missed)
 
 
+def _may_find_animals(recipe: Recipe, annotations: Annotations) -> bool:
+    wanted = recipe.train.optimiser == "ridge" and recipe.train.find_animals != "never"
+    return wanted and not annotations.boxed
+
+
 def _finder(plan: Plan, compute: Compute) -> Finder | None:
-    settings = plan.recipe.train
-    if settings.optimiser != "ridge" or settings.find_animals == "never" or plan.annotations.boxed:
+    if not _may_find_animals(plan.recipe, plan.annotations):
         return None
-    return finder_for(settings, plan.footages["train"], plan.sampling, compute)
+    return finder_for(plan.recipe.train, plan.footages["train"], plan.sampling, compute)
 
 
 def _start(recogniser: Recogniser, plan: Plan) -> Provenance:

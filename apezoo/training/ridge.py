@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,8 @@ from apezoo.samples.sample_layout import Layout
 WEIGHTS = (0.0, 0.1, 0.3, 1.0)
 # For features whose variances sum to 1.
 PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+# Clips of one scene are much alike, so in weighing settings each counts for this much.
+EVIDENCE = 0.2
 # Choosing takes time with the cube of the windows, so it sees no more than this many.
 MOST_TO_CHOOSE_ON = 1000
 # From a regression's 0 to 1 to logits, where nothing held out can tell.
@@ -94,7 +95,8 @@ def held_out(examples: Examples, choice: Choice) -> np.ndarray:
 
 
 def choose(examples: Examples) -> Choice:
-    """The weights and penalty with the least log loss on held-out folds, a stream at a time."""
+    """Weights and penalties are tried on held-out folds, a stream at a time. Weights with about
+    the least log loss are averaged, since the very best is mostly luck."""
     examples, count = _thinned(examples), len(examples.widths)
     judged = examples.answerable()
     if not judged.any():
@@ -103,20 +105,21 @@ def choose(examples: Examples) -> Choice:
     kernels = np.stack([(x := block - block.mean(0)) @ x.T / spread for block, spread in blocks])
     judge = replace(examples, features=examples.features[:, :0]).only(judged)
 
-    @cache
-    def best_of(shares: tuple[float, ...]) -> tuple[float, Choice]:
-        answers = _by_penalty(np.tensordot(shares, kernels, 1), examples)
-        losses = [sharpen(judge, each[judged]).loss for each in answers]
-        return min(losses), Choice(shares, PENALTIES[int(np.argmin(losses))])
+    losses: dict[tuple[float, ...], list[float]] = {}
 
-    def tried(weights: tuple[float, ...]) -> tuple[float, Choice]:
-        return best_of(tuple(round(weight / sum(weights), 4) for weight in weights))
+    def tried(weights: tuple[float, ...]) -> float:
+        if (shares := tuple(round(weight / sum(weights), 4) for weight in weights)) not in losses:
+            answers = _by_penalty(np.tensordot(shares, kernels, 1), examples)
+            losses[shares] = [sharpen(judge, each[judged]).loss for each in answers]
+        return min(losses[shares])
 
     weights = min([(1.0,) * count, *map(tuple, np.eye(count).tolist())], key=tried)
     for stream in [*range(count)] * 2:
         varied = ((*weights[:stream], weight, *weights[stream + 1 :]) for weight in WEIGHTS)
         weights = min(filter(any, varied), key=tried)
-    return tried(weights)[1]
+    support = softmax(-EVIDENCE * len(judge.layout.firsts) * np.array([*losses.values()]))
+    shares = support.sum(1) @ [*losses]
+    return Choice(tuple(shares.round(3).tolist()), PENALTIES[int(support.sum(0).argmax())])
 
 
 def _by_penalty(kernel: np.ndarray, examples: Examples) -> np.ndarray:

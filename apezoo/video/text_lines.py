@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from apezoo.compiled import Compiled
+from apezoo.storage import cached_json
 
 FINDER, READER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 SEARCH_WIDTH = 576
@@ -37,10 +38,14 @@ def _network(name: str) -> Compiled:
 @cache
 def _characters() -> list[str]:
     """By the reader's outputs, of which the first stands for none."""
-    import onnx
+    path, key = _published(READER)
 
-    tags = {tag.key: tag.value for tag in onnx.load(_published(READER)[0]).metadata_props}
-    return ["", *tags["character"].removesuffix("\n").split("\n"), " "]
+    def listed() -> str:
+        import onnx
+
+        return next(tag.value for tag in onnx.load(path).metadata_props if tag.key == "character")
+
+    return ["", *cached_json(key, listed).removesuffix("\n").split("\n"), " "]
 
 
 def _input(image: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -95,13 +95,15 @@ FILES = {
 
 @pytest.mark.parametrize(
     ("name", "species"),
-    list(zip(
-        FILES,
-        [
-            ["elephant", "chimpanzee"],
-            *([each] * 2 for each in ("chimpanzee", "chimpanzee", "pig", "aardvark")),
-        ],
-        strict=True,
+    list(
+        zip(
+            FILES,
+            [
+                ["elephant", "chimpanzee"],
+                *([each] * 2 for each in ("chimpanzee", "chimpanzee", "pig", "aardvark")),
+            ],
+            strict=True,
+        )
     ),
 )
 def test_species_from_another_programs_file(of_apes, tmp_path, name, species):

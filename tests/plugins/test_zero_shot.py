@@ -88,6 +88,13 @@ def test_looks_and_motion_decide_together(monkeypatch, looks, across, up, size, 
     ) == behaviour
 
 
+def test_a_bare_list_of_names_takes_the_motion_of_those_that_are_known(monkeypatch, tmp_path):
+    monkeypatch.setattr(siglip_prompts, "mean_vectors", lambda groups, _: [torch.ones(768)] * 3)
+    (tmp_path / "e.csv").write_text("behaviour\nStand\nWalking\ngrooming\n")
+    queries = apezoo.load("zero-shot", ethogram=tmp_path / "e.csv").recogniser.head.queries
+    assert queries[:, 768].tolist() == pytest.approx([1, 0, 0.6])
+
+
 def test_an_ethogram_table_states_motion_and_share(tmp_path):
     (tmp_path / "e.csv").write_text("behaviour;Motion;Share\nrest;Still;62,5%\nclimb;up, down;\n")
     assert [(b.motion, b.share) for b in load_ethogram(tmp_path / "e.csv")] == [

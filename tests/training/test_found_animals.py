@@ -111,8 +111,9 @@ def test_a_moving_camera_is_not_tracked(tmp_path, capsys):
         views = [moving_patch((0, 0), 1, seed=10 * n + frame)[0] for frame in range(9)]
         rows.append(f"{write_video(tmp_path / f'{n}.mp4', views).name},{NAMES[n % 2]}")
     (tmp_path / "labels.csv").write_text("\n".join(rows))
-    apezoo.train("quick", tmp_path / "labels.csv", tmp_path / "run", overrides=SMALL)
-    assert "The view moves or cuts in 4 of the 4" in capsys.readouterr().err
+    model = apezoo.train("quick", tmp_path / "labels.csv", tmp_path / "run", overrides=SMALL)
+    assert "The view moves or cuts in most" in capsys.readouterr().err
+    assert model.manifest.model.sampling.focus == "frame"
 
 
 def test_fine_tuning_keeps_what_the_parent_knew(clips, tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from apezoo import Detections, Detector
-from apezoo.plugin_api import read_json
+from apezoo.plugin_api import cached_json, read_json
 from apezoo_plugins._model_names import model_key
 from apezoo_plugins.detectors._classes import ClassNames, kept_classes
 
@@ -53,11 +53,12 @@ class Detr(Detector):
         # Imported here, so that a wrong option is refused without waiting for torch.
         from apezoo.plugin_api import fixed_network, hub_folder
 
-        folder = hub_folder(self.model)
-        key = "detr", VERSION, model_key(str(folder))
+        key = "detr", VERSION, model_key(self.model)
         example = np.zeros((1, 96, 128, 3), np.uint8)
         self.network = fixed_network(self._module, key, example, {1: "rows", 2: "columns"}, compute)
-        labels = read_json(folder / "config.json")["id2label"]
+        labels = cached_json(
+            key, lambda: read_json(hub_folder(self.model) / "config.json")["id2label"]
+        )
         self.names = [labels[number] for number in sorted(labels, key=int)]
         self.kept = kept_classes(self.names, self.classes)
 

@@ -50,8 +50,11 @@ class VJepa2(Encoder):
         return vit_options(source, given)
 
     def forward(self, clip: Tensor) -> Tensor:
-        tokens = self.vit(clip.permute(0, 1, 4, 2, 3)).last_hidden_state
-        return tokens.unflatten(1, (-1, self.side, self.side))
+        # In float32, since a sum over the layers in bf16 would double the error.
+        tokens = self.vit.embeddings(clip.permute(0, 1, 4, 2, 3)).float()
+        for layer in self.vit.layer:
+            tokens = layer(tokens)[0]
+        return self.vit.layernorm(tokens).unflatten(1, (-1, self.side, self.side))
 
     def simplify(self) -> None:
         rotation = _Rotation(self.vit.layer[0].attention)

@@ -14,7 +14,6 @@ from apezoo.plugin_api import (
     Decoder,
     VideoInfo,
     fixed_network,
-    hub_folder,
     longest_gap,
     reel_of,
 )
@@ -39,7 +38,7 @@ def _tower(source: str, compute: Compute) -> Callable[[np.ndarray], list[np.ndar
 
         return ImageTower(source)
 
-    key = "siglip", VERSION, model_key(str(hub_folder(source)))
+    key = "siglip", VERSION, model_key(source)
     return fixed_network(build, key, np.zeros((1, SIDE, SIDE, 3), np.uint8), {0: "crops"}, compute)
 
 

@@ -76,6 +76,7 @@ def _steps(
     reel = reel_of(video)
     solver = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     solver.setFinestScale(0)
+    solver.setVariationalRefinementIterations(0)
     images = reel.images(sorted({frame for pair in wanted for frame in pair}))
     greys = ((frame, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) for frame, image in images)
     for (first, before), (second, after) in pairwise(greys):

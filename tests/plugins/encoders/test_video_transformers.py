@@ -151,8 +151,9 @@ def test_dinov2_matches_transformers_frame_by_frame(published):
     tokens = oracle(channels_first(clip)[1]).last_hidden_state
     torch.testing.assert_close(patches(clip)[1].flatten(1, 2), tokens[:, 1:])
     torch.testing.assert_close(of_class(clip)[1, :, 0, 0], tokens[:, 0])
-    both = build("dinov2", tokens="both")[0](clip)[1, :, 0, 1]
-    torch.testing.assert_close(both, tokens[:, [2, 0]].flatten(1))
+    both, _ = build("dinov2", tokens="both")
+    both.load_pretrained(source)
+    torch.testing.assert_close(both(clip)[1, :, 0, 1], tokens[:, [2, 0]].flatten(1))
 
 
 def test_mvitv2_loads_a_file_in_torchvisions_layout_and_computes_the_same(tmp_path, monkeypatch):
