@@ -68,7 +68,9 @@ def main() -> None:
         scratch = Path(name)
         # The stand-in's tracks must not be cached as the detector's.
         os.environ["APEZOO_CACHE"] = str(scratch / "cache")
-        folder = generate_multilabel(scratch / "data", videos=CLIPS, frames=32, seed=arguments.seed)
+        folder = generate_multilabel(
+            scratch / "data", videos=CLIPS, frames=32, boxes=True, seed=arguments.seed
+        )
         if not arguments.detect:
             stand_in(read_annotations(folder))
         by_boxes = accuracy(folder, folder, scratch / "boxes")

@@ -9,11 +9,11 @@ All of this footage is generated, so the model knows nothing about real apes.
 The footage, the model and its plots are in {out}.
 
 On your own video:
-  apezoo predict xclip-zero-shot VIDEOS --out sorted      a first pass, with no labels
+  apezoo predict zero-shot VIDEOS --out sorted            find the apes, with no labels
   apezoo check labels.csv                                 see how your labels or BORIS file are read
   apezoo train quick --data labels.csv --out run          train on them
   apezoo predict run/model VIDEOS --out results           who did what, when
-  apezoo report results                                   a page to review it all"""
+  apezoo review results                                   watch and correct it all"""
 
 
 @click.command()

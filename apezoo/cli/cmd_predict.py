@@ -20,7 +20,7 @@ FAILURES_SHOWN = 10
     default="auto",
     metavar="auto|detect|none|FILE",
     help="auto detects animals if the model was trained on crops, and none scores whole frames. "
-    "FILE is a MegaDetector, MOT or PanAf file, or a folder of MOT or PanAf files.",
+    "FILE is a MegaDetector, MOT, CVAT or PanAf file, or a folder of the last three.",
 )
 @detector_options
 @click.option(

@@ -47,8 +47,9 @@ def predict(
 ) -> Results:
     """Who did what, and when, in videos or folders of them. A rerun skips finished videos.
 
-    `cameras` is a table of their sites and dates, and `scheduler` a Dask scheduler's address or a
-    cluster object. The other keywords are as in `Model.predict`, or go to `load`.
+    `cameras` is a table of their sites and dates. `workers` is a number of processes on this
+    machine, and `scheduler` a Dask scheduler's address or a cluster object. The other keywords are
+    as in `Model.predict`, or go to `load`.
     """
     if not isinstance(boxes, str | Path | None):
         raise ConfigError("Tracks belong to one video; give them to `Model.predict`.")

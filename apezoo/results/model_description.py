@@ -7,8 +7,8 @@ from apezoo.config.validation import Strict
 from apezoo.ethogram import Ethogram
 
 _NOTICES = {
-    "zero-shot": "The model is zero-shot: its labels are a first pass for sorting footage, not a "
-    "measurement.",
+    "zero-shot": "The model is zero-shot: its labels are a first pass, so review a random "
+    "sample before you rely on its figures.",
     "untrained": "The model is untrained: its weights are random, and its labels mean nothing.",
 }
 

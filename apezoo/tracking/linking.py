@@ -79,13 +79,14 @@ def link(
     edges = np.concatenate([frames[:1], frames[:-1] + gaps // 2 + 1, frames[-1:] + 1])
     edges[0] = 0 if edges[0] < usual else edges[0]
     edges[-1] = info.frames if info.frames - edges[-1] < usual else edges[-1]
-    return [
-        replace(
-            _track(str(n), chain, info, frames, edges),
-            lifeless=bool(stillness and stillness.is_lifeless(*_sightings(chain, frames))),
-        )
-        for n, chain in enumerate(sorted(chains, key=lambda chain: chain[0].step), 1)
-    ]
+    tracks: list[Track] = []
+    for chain in sorted(chains, key=lambda chain: chain[0].step):
+        lifeless = bool(stillness and stillness.is_lifeless(*_sightings(chain, frames)))
+        # With no movement to speak for it, a box must be halfway from the threshold to certain.
+        if not lifeless or max(each.confidence for each in chain) >= (threshold + 1) / 2:
+            track = _track(str(len(tracks) + 1), chain, info, frames, edges)
+            tracks.append(replace(track, lifeless=lifeless))
+    return tracks
 
 
 def _sightings(chain: list[Sighting], examined: np.ndarray) -> tuple[list[int], np.ndarray]:

@@ -30,6 +30,8 @@ PASSING = 1.5
 LEAST_PART = 0.55
 PART_MARGIN = 0.08
 LARGEST_PART = 0.7
+# An animal this many pixels long is large enough, in a picture shrunk no further than this.
+ENOUGH_BODY, COARSEST = 110, 0.55
 # A box this sure is an animal of its own, even inside another.
 CLEAR = 0.85
 # Darker frames are brightened to this mean level.
@@ -156,9 +158,8 @@ class Search:
         ends = frames[0], frames[-1]
         known = np.vstack([self.found[end].boxes for end in ends])
         # A known animal passes through everything between its two places.
-        reach = np.ptp(known.reshape(-1, 2, 2), axis=1).max(1, keepdims=True) * [-1, -1, 1, 1] / 2
         limit = np.where(
-            self._scene.covered(known + reach), np.inf, PASSING * self._scene.tolerated
+            self._scene.covered(_reach(known)), np.inf, PASSING * self._scene.tolerated
         )
         options = {
             place: patches(
@@ -187,13 +188,14 @@ class Search:
         self, frame: int, earlier: int = -1, cells: np.ndarray | None = None
     ) -> np.ndarray:
         """Look where `cells` are, and keep `earlier`'s boxes elsewhere. Returns the cells seen."""
-        part, kept = self.whole, _NONE
+        part, kept, shrink = self.whole, _NONE, 1.0
         self._looked |= cells is None
         if cells is not None and self.detector.general:
             part = self._part(self._scene.extent(cells), self.found[earlier].boxes)
             outside = overlaps(part, self.found[earlier].boxes) == 0
             kept = self.found[earlier].only(np.flatnonzero(outside))
-        seen = self._detect(frame, part)
+            shrink = self._shrink(cells, self._sure(earlier))
+        seen = self._detect(frame, part, shrink)
         # A detector misses an animal now in colour and now in grey, so a miss changes over.
         if self.detector.general and not (seen.confidences >= self.threshold).any():
             self._grey = not self._grey
@@ -201,6 +203,13 @@ class Search:
         found = distinct(seen.joined(kept), size, self.threshold)
         self.found[frame] = _whole_animals(found) if self.detector.general else found
         return self._scene.covered(part[None])
+
+    def _shrink(self, cells: np.ndarray, animals: np.ndarray) -> float:
+        """Where only large animals have stirred, a coarser picture shows them as well."""
+        bodies = (animals[:, 2:] - animals[:, :2]).max(1) * self.size[0] / self.info.width
+        if not len(animals) or patches(cells & ~self._scene.covered(_reach(animals))).any():
+            return 1.0
+        return float(np.clip(ENOUGH_BODY / bodies.min(), COARSEST, 1))
 
     def _part(self, changed: np.ndarray, animals: np.ndarray) -> np.ndarray:
         """A box with room round the change, whose edges cut no known animal."""
@@ -215,14 +224,15 @@ class Search:
             part = np.hstack([inside[:, :2].min(0), inside[:, 2:].max(0)])
         return self.whole if sides.prod() > LARGEST_PART * frame.prod() else roomy
 
-    def _detect(self, frame: int, part: np.ndarray) -> Detections:
+    def _detect(self, frame: int, part: np.ndarray, shrink: float) -> Detections:
         image = self._images[frame]
-        if image.shape[1::-1] != self.size:
-            shrinks = image.shape[1] > 1.5 * self.size[0]
+        size = tuple(max(round(side * shrink), 1) for side in self.size)
+        if image.shape[1::-1] != size:
+            shrinks = image.shape[1] > 1.5 * size[0]
             image = cv2.resize(
-                image, self.size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+                image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
             )
-        scale = self.whole[2:] / self.size
+        scale = self.whole[2:] / size
         left, top, right, bottom = np.rint(part / np.tile(scale, 2)).astype(int)
         image = np.array(image[top:bottom, left:right])
         results = self.detector.detect(
@@ -236,6 +246,11 @@ class Search:
         boxes, confidences, classes = results[0]
         boxes = (np.reshape(boxes, (-1, 4)) + np.tile([left, top], 2)) * np.tile(scale, 2)
         return Detections(boxes, np.asarray(confidences, float), classes)
+
+
+def _reach(boxes: np.ndarray) -> np.ndarray:
+    """Each grown by half its length."""
+    return boxes + (boxes[:, 2:] - boxes[:, :2]).max(1, keepdims=True) * [-1, -1, 1, 1] / 2
 
 
 def _whole_animals(found: Detections) -> Detections:

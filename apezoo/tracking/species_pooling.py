@@ -1,9 +1,11 @@
 """From the chances that each look gives, to a name for each of a clip's tracks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from apezoo.video.tracks import NOTHING, Naming
 
@@ -11,8 +13,10 @@ MOST_LOOKS = 3
 # One look settles a track if it puts the study animal's chance outside these bounds.
 SETTLED = 0.03, 0.9
 DOUBTFUL = 0.2, 0.7
-# Animals come in parties: a clear one multiplies the odds of its kind in the others by up to this.
+# Animals come in parties: the others multiply the odds of their kind in a track by up to this.
 COMPANY = 30.0
+# The odds that a track is misnamed, as any of at least this many groups.
+MISNAMED, FEWEST = 0.2, 10
 # That helps only tracks up to this many times its size. A larger one needs no help, or is a tree.
 SIMILAR_SIZE = 2.0
 # Within a group, such as the apes, the study animal is this much likelier than each other kind.
@@ -21,7 +25,7 @@ TRAVELLED, TRAVELLING_ROCK = 0.75, 0.2
 # A small track that stays put counts as an animal only in the company of a clearer one.
 SMALL, STUMP_ODDS = 0.12, 1.0
 # What never stirs must look clearly like an animal, and more so where one may stray into its crops.
-LIFELESS_ODDS, PASSER_BY = 0.35, 0.4
+LIFELESS_ODDS, PASSER_BY = 0.5, 0.6
 
 Chances = Mapping[str, float]
 
@@ -77,28 +81,41 @@ def over_track(looks: Iterable[Chances], study: Study) -> Chances:
 
 def over_clip(tracks: Sequence[Evidence], study: Study) -> list[Naming]:
     tracks = [each._replace(chances=each.weighed) for each in tracks]
-    # The clearest sight of each kind, among the tracks that most of its belief goes to.
-    leads = [_leading(each.chances, study) for each in tracks]
     namings = []
-    for place, own in enumerate(tracks):
-        odds: dict[str, float] = {}
-        for other, (family, chance) in enumerate(leads):
-            near = own.size <= SIMILAR_SIZE * tracks[other].size
-            if other == place or family == NOTHING or chance < 0.5:
-                continue
-            if own.lifeless and not tracks[other].lifeless:
-                odds[family] = PASSER_BY
-            elif near and not own.lifeless:
-                odds[family] = max(odds.get(family, 1), COMPANY * chance)
-        pooled = _normalised({n: c * odds.get(study.family(n), 1) for n, c in own.chances.items()})
+    for own in tracks:
+        live = [each for each in tracks if each is not own and not each.lifeless]
+        if own.lifeless:
+            passed = _party(live, study)[1] >= 0.5
+            odds = {name: PASSER_BY for name in own.chances if passed and name != NOTHING}
+        else:
+            family, chance = _party([e for e in live if own.size <= SIMILAR_SIZE * e.size], study)
+            helped = (name for name in own.chances if study.family(name) == family)
+            odds = dict.fromkeys(helped, COMPANY * chance if chance >= 0.5 else 1)
+        pooled = _normalised({name: c * odds.get(name, 1) for name, c in own.chances.items()})
         namings.append(_naming(pooled, own, tracks, study))
     return namings
+
+
+def _party(tracks: Sequence[Evidence], study: Study) -> tuple[str, float]:
+    """The likeliest group, and its chance, if these tracks' animals are all of one."""
+    named = (name for each in tracks for name in each.chances)
+    families = sorted({*map(study.family, named), *study.families.values()} - {NOTHING})
+    if not (tracks and families):
+        return NOTHING, 0.0
+    totals = [_by_family(each.chances, study) for each in tracks]
+    chances = np.array([[each[family] for family in families] for each in totals])
+    # A rock speaks for no group, and any track may be misnamed.
+    unknown = np.array([[each[NOTHING] + MISNAMED] for each in totals]) / max(len(families), FEWEST)
+    logs = np.log(chances + unknown).sum(0)
+    unlisted = max(FEWEST - len(families), 0) * np.exp(np.log(unknown).sum() - logs.max())
+    return families[logs.argmax()], float(1 / (np.exp(logs - logs.max()).sum() + unlisted))
 
 
 def _naming(pooled: Chances, own: Evidence, clip: Sequence[Evidence], study: Study) -> Naming:
     chance = study.chance(pooled)
     side = {n: c for n, c in pooled.items() if study.resembles(n) == (chance >= 0.5)}
-    family, _ = _leading(side, study)
+    totals = _by_family(side, study)
+    family = max(totals, key=totals.__getitem__, default=NOTHING)
     # Which ape it is, the whole clip tells better than one track.
     votes = {
         name: (own.chances[name] + sum(each.chances.get(name, 0) for each in clip) / len(clip))
@@ -112,11 +129,11 @@ def _naming(pooled: Chances, own: Evidence, clip: Sequence[Evidence], study: Stu
     return Naming(name, float(score), study.has(name), bool(unclear))
 
 
-def _leading(chances: Chances, study: Study) -> tuple[str, float]:
-    totals: dict[str, float] = {}
+def _by_family(chances: Chances, study: Study) -> defaultdict[str, float]:
+    totals: defaultdict[str, float] = defaultdict(float)
     for name, chance in chances.items():
-        totals[study.family(name)] = totals.get(study.family(name), 0) + chance
-    return max(totals.items(), key=lambda pair: pair[1], default=(NOTHING, 0.0))
+        totals[study.family(name)] += chance
+    return totals
 
 
 def _normalised(chances: Chances) -> dict[str, float]:

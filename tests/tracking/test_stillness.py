@@ -16,7 +16,7 @@ def box(left):
     return [left, 60, left + 40, 100]
 
 
-def tracks(painted, detected):
+def tracks(painted, detected, confidence=0.9):
     """Each gives a frame's dark boxes."""
     views, found = {}, {}
     for frame in FRAMES:
@@ -24,7 +24,7 @@ def tracks(painted, detected):
         for left, top, right, bottom in painted(frame):
             image[top:bottom, left:right] = 30
         views[frame], boxes = brightness(image), np.reshape(detected(frame), (-1, 4)).astype(float)
-        found[frame] = Detections(boxes, np.full(len(boxes), 0.9), ["bear"] * len(boxes))
+        found[frame] = Detections(boxes, np.full(len(boxes), confidence), ["bear"] * len(boxes))
     return link(INFO, found, 0.5, Stillness(views, (320, 180)))
 
 
@@ -36,6 +36,7 @@ def test_a_sitter_that_is_seen_once_is_followed_for_as_long_as_it_stays():
 def test_a_stump_is_lifeless_and_is_not_prolonged():
     [track] = tracks(lambda n: [box(100)], lambda n: [box(100)] * (n == 40))
     assert (track.stretches(10), track.lifeless) == ([(36, 45)], True)
+    assert tracks(lambda n: [box(100)], lambda n: [box(100)], confidence=0.6) == []
 
 
 def test_a_walkers_track_does_not_stay_on_the_stump_that_hid_it():

@@ -76,9 +76,7 @@ def generate_panaf(
     for clip in _plan(videos, names, imbalance, seed, cast, scene_set, scenes_per_behaviour):
         carriers = "walking" in names and not solo
         annotations = _shoot(folder, clip, frames, size, night, part_maps, carriers)
-        path = folder / "annotations" / clip.split / f"{clip.name}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps({"video": clip.name, "annotations": annotations}))
+        _write_boxes(folder, clip, annotations)
         rows.append((clip, annotations))
     if all(len(_seen(annotations)) == 1 for _, annotations in rows):
         _write_labels(folder, rows)
@@ -96,10 +94,12 @@ def generate_multilabel(
     imbalance: float = 0.5,
     night: bool = False,
     part_maps: bool = False,
+    boxes: bool = False,
 ) -> Path:
     """Write clips of one to three apes doing different things, and return the folder.
 
-    Its `labels.csv` has a row for each video and behaviour. The options are `generate_panaf`'s.
+    Its `labels.csv` has a row for each video and behaviour. With `boxes`, the folder is laid out
+    as PanAf500 too. The other options are `generate_panaf`'s.
     """
     names = _checked(videos, frames, size, seed, behaviours)
 
@@ -111,6 +111,8 @@ def generate_multilabel(
         (clip, _shoot(folder, clip, frames, size, night, part_maps, "walking" in names))
         for clip in _plan(videos, names, imbalance, seed, cast)
     ]
+    for row in rows if boxes else ():
+        _write_boxes(folder, *row)
     _write_labels(folder, rows)
     return folder
 
@@ -231,6 +233,12 @@ def _shoot(
 
 def _seen(annotations: list[dict]) -> list[str]:
     return sorted({ape["behaviour"] for frame in annotations for ape in frame["detections"]})
+
+
+def _write_boxes(folder: Path, clip: _Clip, annotations: list[dict]) -> None:
+    path = folder / "annotations" / clip.split / f"{clip.name}.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"video": clip.name, "annotations": annotations}))
 
 
 def _write_labels(folder: Path, rows: list[tuple[_Clip, list[dict]]]) -> None:

@@ -47,3 +47,4 @@ species:
       - branches and vines at night
       - a dark tree trunk half hidden by leaves
       - a dark shadow among leaves
+      - a cartoon logo in the corner of a picture
