@@ -3,7 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
@@ -67,6 +67,8 @@ class Compute:
 
     device: str = "cpu"
     precision: str = "fp32"
+    automatic: bool = field(default=False, compare=False)
+    """apezoo chose the precision, so an encoder whose answers it would change does without it."""
 
 
 class BaseExtractor:

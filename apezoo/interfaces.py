@@ -58,6 +58,8 @@ class Encoder(Pretrainable, ABC):
     dim: int
     sees_motion: bool = True
     """It compares frames, so footage of few frames a second would mislead it."""
+    needs_fp32: bool = False
+    """Reduced precision changes over 1% of its answers, so that is used to train, or if asked."""
     mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
     std: tuple[float, float, float] = (0.229, 0.224, 0.225)
 

@@ -9,6 +9,7 @@ inflated ImageNet weights, V-JEPA 2 its published ones and TimeSformer random on
 import argparse
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -54,7 +55,7 @@ CASES = {
 @torch.no_grad()
 def measure(name: str, repeats: int, int8: bool) -> None:
     recipe, settings, make_stock = CASES[name]
-    compute = choose_compute()
+    compute = replace(choose_compute(), automatic=False)
     model = apezoo.build(recipe, settings | {"streams.rgb.pool": None}).eval().run_on(compute)
     stream = model.stream("rgb")
     network = make_stock(stream.encoder)

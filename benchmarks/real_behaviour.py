@@ -21,13 +21,13 @@ from apezoo.storage import digest
 
 TARGETS = {"rodents": 0.9, "hmdb": 0.7, "weizmann": 0.93}
 VARIANTS = ["cls-pt", "dsc-pt", "cls-ft", "dsc-ft", "random"]
-# Sizes that suit two cores: one unmirrored window of each clip, cropped to what moves.
+# Sizes that suit two cores: one unmirrored window of each clip. Small crops follow what moves.
 _FROZEN = {
     "sampling": {"max_windows": 1, "focus": "motion", "square": True},
     "train": {"epochs": 40, "batch_size": 16, "validate_every": 5},
     "train.augment.mirror": False,
 }
-_DINOV2 = _FROZEN | {"sampling.frames": 4, "sampling.stride": 4, "sampling.size": 112}
+_DINOV2 = _FROZEN | {"sampling.frames": 4, "sampling.stride": 4, "sampling.focus": "frame"}
 _CHIMPVLM = _DINOV2 | {
     "streams.rgb": {"encoder": "dinov2", "frozen": True, "pool": [None, 4, 4]},
     "weights.rgb": "facebook/dinov2-small",

@@ -21,7 +21,7 @@ def choose_compute(device: str | torch.device | None = "auto", precision: str = 
     """Settles `auto`, and refuses what this machine lacks."""
     chosen = _device(str(device or "auto"))
     if precision == "auto":
-        return Compute(chosen, _fastest_precision(chosen))
+        return Compute(chosen, _fastest_precision(chosen), automatic=True)
     if precision not in DTYPES:
         raise ConfigError(f"'{precision}' is no precision; choose auto, fp32, bf16 or fp16.")
     if precision == "fp16" and not chosen.startswith("cuda"):

@@ -24,7 +24,7 @@ class Recogniser(nn.Module):
         super().__init__()
         self.spec = spec
         self.labels = labels
-        self.precision = "fp32"
+        self.precision, self._automatic = "fp32", False
         for name in spec.streams:
             if name == "head" or hasattr(nn.ModuleDict(), name):
                 raise ConfigError(f"A stream cannot be called '{name}'; give it another name.")
@@ -55,7 +55,13 @@ class Recogniser(nn.Module):
     def compute(self) -> Compute:
         tensor = next(self.parameters(), None)
         device = (tensor if tensor is not None else next(self.buffers())).device
-        return Compute(str(device), self.precision)
+        return Compute(str(device), self.precision, self._automatic)
+
+    def compute_of(self, name: str) -> Compute:
+        """How this stream's encoder runs."""
+        stream = self.stream(name)
+        exact = self._automatic and stream.encoder.needs_fp32 and not stream.training
+        return Compute(self.compute.device) if exact else self.compute
 
     @property
     def batch_size(self) -> int:
@@ -68,7 +74,7 @@ class Recogniser(nn.Module):
         return min(max(budget // pixels, 1), 64)
 
     def run_on(self, compute: Compute) -> Self:
-        self.precision = compute.precision
+        self.precision, self._automatic = compute.precision, compute.automatic
         return self.to(compute.device)
 
     def extractors(self) -> dict[str, tuple[AnyExtractor, int]]:
@@ -106,7 +112,7 @@ class Recogniser(nn.Module):
 
     def encode(self, name: str, clip: Tensor) -> Tensor:
         """One stream's grid. Only encoders run at reduced precision; the grid is float32."""
-        stream, compute = self.stream(name), self.compute
+        stream, compute = self.stream(name), self.compute_of(name)
         if not (stream.training or torch.is_grad_enabled() or clip.is_meta):
             stream = accelerated(stream, compute)
         with autocast(compute):

@@ -145,7 +145,8 @@ class Inputs:
             self._encoder_keys[name],
             mirrored,
         )
-        return array_cache.entry("features", key, precision=self.recogniser.precision)
+        precision = self.recogniser.compute_of(name).precision
+        return array_cache.entry("features", key, precision=precision)
 
     def _encoder_key(self, name: str) -> str:
         spec = self.recogniser.spec.streams[name].model_dump(mode="json")

@@ -54,7 +54,9 @@ def _run(planned: Plan, compute: Compute, folder: RunFolder, resume: bool) -> Mo
         folder.require_same(planned)
         if folder.finished:
             say(f"The run in {folder.path} is already finished.")
-            return load(folder.model, device=compute.device, precision=compute.precision)
+            return load(
+                folder.model, device=compute.device, precision=planned.recipe.train.precision
+            )
     resuming = resume and folder.checkpoint.exists()
     prepared = prepare(planned, compute)
     if planned.annotations.source != "generated":

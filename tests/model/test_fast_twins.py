@@ -75,3 +75,10 @@ def test_a_used_model_pickles_to_the_same_size():
     size = len(pickle.dumps(model))
     error(model, model.example()["rgb"])
     assert len(pickle.dumps(model)) == pytest.approx(size, rel=0.01)
+
+
+def test_an_encoder_that_needs_fp32_gets_it_unless_it_trains_or_the_user_insists():
+    model = unsettled(ENCODERS["basic blocks"]).run_on(Compute("cpu", "bf16", automatic=True))
+    assert error(model, model.example()["rgb"]) < 1e-4
+    assert model.train().compute_of("rgb").precision == "bf16"
+    assert model.eval().run_on(Compute("cpu", "bf16")).compute_of("rgb").precision == "bf16"

@@ -33,6 +33,8 @@ class SlowResNet(Encoder):
     `width` is the stem's channels. The last `temporal` of the `stages` convolve over time.
     """
 
+    needs_fp32 = True
+
     def __init__(
         self,
         shape: ClipShape,
