@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from apezoo.errors import DataError, WeightsError
-from apezoo.evaluation import weighted
+from apezoo.evaluation import weighted_scores
 from apezoo.evaluation.intervals import Statistic, interval, jackknife
 from apezoo.evaluation.scored import Scored
 from apezoo.evaluation.summary import describe
@@ -61,7 +61,7 @@ def measure(
     band = np.array(bands(train_shares, scored.multi_label))
     cuts = np.full(len(band), 0.5) if thresholds is None else np.asarray(thresholds, float)
     scores = _choose_scores(scored, truth, camera, band, cuts)
-    present = weighted.tally(truth, camera)
+    present = weighted_scores.tally(truth, camera)
 
     def statistic(weights: np.ndarray) -> np.ndarray:
         per_class = {each: each(weights) for each in {score.statistic for score in scores}}
@@ -116,9 +116,13 @@ def _choose_scores(
     def overall(answers: np.ndarray, *under: str) -> list[Score]:
         if scored.multi_label:
             return [
-                Score((*under, "map"), weighted.average_precision(truth, answers, camera), every)
+                Score(
+                    (*under, "map"),
+                    weighted_scores.average_precision(truth, answers, camera),
+                    every,
+                )
             ]
-        recall = weighted.recall(truth, answers.argmax(1)[:, None] == index, camera)
+        recall = weighted_scores.recall(truth, answers.argmax(1)[:, None] == index, camera)
         return [
             Score((*under, "top1"), recall, every, by_sample=True),
             Score((*under, "class_average"), recall, every),
@@ -130,7 +134,7 @@ def _choose_scores(
     scores += [Score((name,), per_class, band == name) for name in names]
     if scored.multi_label:
         scores.append(
-            Score(("macro_f1",), weighted.f1(truth, scored.scores >= cuts, camera), every)
+            Score(("macro_f1",), weighted_scores.f1(truth, scored.scores >= cuts, camera), every)
         )
     if scored.logit_scores is not None:
         scores += overall(scored.logit_scores, "logits")
@@ -141,7 +145,9 @@ def _choose_scores(
 def _mean(score: Score, per_class: np.ndarray, samples: np.ndarray) -> np.ndarray:
     counts = samples[score.classes]
     weights = counts if score.by_sample else counts > 0
-    return weighted.ratio(np.nansum(per_class[score.classes] * weights, axis=0), weights.sum(0))
+    return weighted_scores.ratio(
+        np.nansum(per_class[score.classes] * weights, axis=0), weights.sum(0)
+    )
 
 
 def _put(tree: dict[str, Any], place: tuple[str, ...], value: object) -> None:

@@ -13,8 +13,8 @@ import psutil
 import torch
 
 from apezoo.console import say
-from apezoo.inference.batch import Task, attempt
 from apezoo.inference.pipeline import Pipeline
+from apezoo.inference.video_batch import Task, attempt
 from apezoo.results.video_result import VideoResult
 
 # The first videos are timed here, until there are this many or they have taken this long.

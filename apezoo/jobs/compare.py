@@ -10,7 +10,7 @@ from scipy.stats import t
 
 from apezoo.console import say
 from apezoo.errors import DataError
-from apezoo.evaluation import weighted
+from apezoo.evaluation import weighted_scores
 from apezoo.evaluation.intervals import TAIL, Statistic, jackknife
 from apezoo.evaluation.scored import Scored
 from apezoo.zoo.sample_table import FILE, read_samples
@@ -114,17 +114,17 @@ def _require_same_footage(first: Experiment, other: Experiment) -> None:
 
 def _statistic(scored: Scored, unit: np.ndarray, multi_label: bool) -> Statistic:
     truth = scored.targets > 0.5
-    present = weighted.tally(truth, unit)
+    present = weighted_scores.tally(truth, unit)
     if multi_label:
-        per_class = weighted.average_precision(truth, scored.scores, unit)
+        per_class = weighted_scores.average_precision(truth, scored.scores, unit)
     else:
         said = scored.scores.argmax(1)[:, None] == np.arange(truth.shape[1])
-        per_class = weighted.recall(truth, said, unit)
+        per_class = weighted_scores.recall(truth, said, unit)
 
     def statistic(weights: np.ndarray) -> np.ndarray:
         samples, scores = present @ weights, np.nan_to_num(per_class(weights))
         counts = [samples > 0] if multi_label else [samples, samples > 0]
-        return np.stack([weighted.ratio((scores * n).sum(0), n.sum(0)) for n in counts])
+        return np.stack([weighted_scores.ratio((scores * n).sum(0), n.sum(0)) for n in counts])
 
     return statistic
 
@@ -151,7 +151,9 @@ def _difference(
         if len(side) > 1:
             parts.append((_scores(side, units).var(0, ddof=1) / len(side), len(side) - 1))
     variance = np.sum([part for part, _ in parts], axis=0)
-    freedom = weighted.ratio(variance**2, np.sum([part**2 / n for part, n in parts], axis=0), 1)
+    freedom = weighted_scores.ratio(
+        variance**2, np.sum([part**2 / n for part, n in parts], axis=0), 1
+    )
     margin = t.isf(TAIL, freedom) * np.sqrt(variance)
     low, high = np.clip([difference - margin, difference + margin], -1, 1)
     return {"difference": difference, "low": low, "high": high}

@@ -22,8 +22,8 @@ from apezoo.video.video_files import Videos, find_videos
 
 if TYPE_CHECKING:
     from apezoo.cluster import Cluster
-    from apezoo.inference.batch import Task
     from apezoo.inference.pipeline import Pipeline
+    from apezoo.inference.video_batch import Task
     from apezoo.zoo.model import Model
 
 # Raise it when a change to decoding, tracking or smoothing makes earlier results unlike new ones.
@@ -104,8 +104,8 @@ def _run(
     out: Path,
     workers: "Cluster | int | None",
 ) -> Results:
-    from apezoo.inference.batch import Task, run_batch, side_files_key
     from apezoo.inference.cores import on_this_machine
+    from apezoo.inference.video_batch import Task, run_batch, side_files_key
 
     def results_of(tasks: Sequence[Task]) -> Iterable[VideoResult]:
         if isinstance(workers, int | None):
@@ -131,7 +131,7 @@ def _run(
 
 
 def _on_worker(pipeline: "Pipeline", compute: Compute) -> Callable[["Task"], VideoResult]:
-    from apezoo.inference.batch import attempt
+    from apezoo.inference.video_batch import attempt
 
     pipeline.predictor.recogniser.run_on(compute)
     return partial(attempt, pipeline)

@@ -12,7 +12,7 @@ from apezoo.errors import ConfigError, DataError, OutputError, some
 from apezoo.results.csv_files import write_csv
 from apezoo.results.findings import Results
 from apezoo.results.own_files import Paths, up_to_date
-from apezoo.results.study import charts
+from apezoo.results.study import summary_plots
 from apezoo.results.study.effort import Effort, station_of
 from apezoo.results.study.figures import FEWEST_SAMPLED, LEVELS, Record, budget, groups, rates
 from apezoo.results.study.population import Population, gather
@@ -166,9 +166,9 @@ def _plot(tables: dict[str, pd.DataFrame], remark: str, folder: Path) -> None:
         if table[value].isna().all():
             path.unlink(missing_ok=True)
         elif name == "budget_by_hour":
-            charts.by_hour(table, remark, path)
+            summary_plots.by_hour(table, remark, path)
         elif name.startswith("budget_by_"):
-            charts.by_place(table, name.removeprefix("budget_by_"), remark, path)
+            summary_plots.by_place(table, name.removeprefix("budget_by_"), remark, path)
         else:
             label = "Bouts or events per observed hour" if name == "rates" else charts.SHARE
-            charts.by_behaviour(table, value, label, remark, path)
+            summary_plots.by_behaviour(table, value, label, remark, path)

@@ -10,7 +10,7 @@ from apezoo.testing.definitions import check_ethogram, check_recipe
 from apezoo.testing.example_video import example_frames
 from apezoo.testing.footage import check_detector, check_extractor, check_namer
 from apezoo.testing.formats import check_boxes, check_reader, check_writer
-from apezoo.testing.networks import (
+from apezoo.testing.model_parts import (
     check_augmentation,
     check_encoder,
     check_fusion,

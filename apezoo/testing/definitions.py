@@ -2,7 +2,7 @@
 
 from apezoo.config.recipe_files import load_recipe
 from apezoo.labels.ethogram_files import load_ethogram
-from apezoo.testing._checking import require
+from apezoo.testing._contract import require
 from apezoo.zoo import limits
 from apezoo.zoo.build import labels_of
 

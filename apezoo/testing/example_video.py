@@ -14,7 +14,7 @@ import numpy as np
 
 from apezoo.extraction import AnyExtractor, Frame, Region
 from apezoo.storage import digest
-from apezoo.testing._checking import pickled, require
+from apezoo.testing._contract import pickled, require
 from apezoo.video.decoding import Decoder, probe
 from apezoo.video.frame_pairs import frame_pairs, median_image
 

@@ -12,7 +12,7 @@ import numpy as np
 from apezoo.errors import PluginError
 from apezoo.extraction import Compute, Extractor, Frame, Span, WindowExtractor
 from apezoo.storage import digest
-from apezoo.testing._checking import Options, maker, pickled, require
+from apezoo.testing._contract import Options, maker, pickled, require
 from apezoo.testing.example_video import copied, example_frames, example_video, require_files_in_key
 from apezoo.tracking.detector import Detector
 from apezoo.tracking.namer import Namer

@@ -10,7 +10,7 @@ from apezoo.results.export import export
 from apezoo.results.own_files import up_to_date
 from apezoo.results.writer import Writer
 from apezoo.storage import fingerprint
-from apezoo.testing._checking import Options, maker, pickled, require
+from apezoo.testing._contract import Options, maker, pickled, require
 from apezoo.tracking.box_files import BoxesReader, TrackSource
 
 

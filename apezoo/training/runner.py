@@ -30,8 +30,8 @@ from apezoo.training.hooks import (
     TrainingHistory,
 )
 from apezoo.training.learner import Learner
-from apezoo.training.loader import training_loader
 from apezoo.training.plan import Prepared
+from apezoo.training.training_batches import training_loader
 
 
 @cache

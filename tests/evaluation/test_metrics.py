@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 from sklearn import metrics as sk
 
 from apezoo.errors import DataError, WeightsError
-from apezoo.evaluation import weighted
+from apezoo.evaluation import weighted_scores
 from apezoo.evaluation.metrics import bands, describe, measure
 from support.scored import SHARES, random_scored, scored_from
 
@@ -53,7 +53,7 @@ def test_a_resample_scores_like_the_repeated_videos(seed):
     drawn = np.random.default_rng(seed).integers(3, size=40)
     rows = np.repeat(np.arange(120), drawn[video])
     ap = sk.average_precision_score(scored.targets[rows], scored.scores[rows], average=None)
-    statistic = weighted.average_precision(scored.targets > 0, scored.scores, video)
+    statistic = weighted_scores.average_precision(scored.targets > 0, scored.scores, video)
     assert statistic(drawn[:, None].astype(float))[:, 0] == pytest.approx(ap)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from apezoo.errors import DataError
 from apezoo.evaluation.exposure import exposure
-from apezoo.jobs.generated.scenes import random_scene
+from apezoo.jobs.generated.backdrops import random_scene
 from apezoo.labels.annotations import SPLITS, Annotations, Item, Video
 from apezoo.labels.label_files import require_usable
 from apezoo.labels.splits import assign_splits

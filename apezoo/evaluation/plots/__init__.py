@@ -2,8 +2,8 @@
 
 from apezoo.evaluation.plots.classes import confusion, score_against_share
 from apezoo.evaluation.plots.growth import learning_curve
+from apezoo.evaluation.plots.history_plots import input_strip, training_curves
 from apezoo.evaluation.plots.space import behaviour_space
-from apezoo.evaluation.plots.training import input_strip, training_curves
 
 __all__ = [
     "behaviour_space",

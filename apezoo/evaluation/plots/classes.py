@@ -18,7 +18,7 @@ from apezoo.evaluation.plots.canvas import (
     swatch,
 )
 from apezoo.evaluation.scored import Scored
-from apezoo.evaluation.weighted import ratio
+from apezoo.evaluation.weighted_scores import ratio
 
 # In the order of the palette, so that head and tail get its two most distinct colours.
 BANDS = ("head", "tail", "middle")

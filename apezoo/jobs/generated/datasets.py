@@ -10,9 +10,9 @@ import numpy as np
 
 from apezoo.errors import ConfigError, OutputError, did_you_mean
 from apezoo.jobs.generated import casting
+from apezoo.jobs.generated.backdrops import random_scene
 from apezoo.jobs.generated.casting import BEHAVIOURS
 from apezoo.jobs.generated.filming import film, write_video
-from apezoo.jobs.generated.scenes import random_scene
 from apezoo.jobs.generated.staging import SHORTEST_BOUT, Role, stage
 from apezoo.labels.label_files import ORIGIN_FILE
 from apezoo.storage import write_json

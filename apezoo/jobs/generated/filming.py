@@ -8,8 +8,8 @@ import av
 import cv2
 import numpy as np
 
+from apezoo.jobs.generated.backdrops import Scene
 from apezoo.jobs.generated.poses import wave
-from apezoo.jobs.generated.scenes import Scene
 from apezoo.jobs.generated.staging import FPS, Ape
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from apezoo.jobs.generated.figure import Figure
+from apezoo.jobs.generated.backdrops import LANES, Scene
+from apezoo.jobs.generated.drawn_ape import Figure
 from apezoo.jobs.generated.poses import ACTIONS, HIP, SHOULDER
-from apezoo.jobs.generated.scenes import LANES, Scene
 from apezoo.jobs.generated.skin import random_skin
 
 FPS = 24

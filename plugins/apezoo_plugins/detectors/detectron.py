@@ -14,7 +14,7 @@ from apezoo_plugins.densepose.detectron2_models import (
     load_model,
     model_input,
 )
-from apezoo_plugins.detectors._classes import ClassNames, kept_classes, of_classes
+from apezoo_plugins.detectors._animal_classes import ClassNames, kept_classes, of_classes
 
 
 class Detectron2(Detector):

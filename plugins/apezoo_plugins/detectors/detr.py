@@ -10,7 +10,7 @@ from pydantic import Field
 from apezoo import Detections, Detector
 from apezoo.plugin_api import cached_json, read_json
 from apezoo_plugins._model_names import model_key
-from apezoo_plugins.detectors._classes import ClassNames, kept_classes
+from apezoo_plugins.detectors._animal_classes import ClassNames, kept_classes
 
 if TYPE_CHECKING:
     from torch import nn

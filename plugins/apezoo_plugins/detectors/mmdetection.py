@@ -9,7 +9,7 @@ import numpy as np
 
 from apezoo import Detections, Detector
 from apezoo.plugin_api import ConfigError, WeightsError, fingerprint
-from apezoo_plugins.detectors._classes import ClassNames, kept_classes, of_classes
+from apezoo_plugins.detectors._animal_classes import ClassNames, kept_classes, of_classes
 
 if TYPE_CHECKING:
     from apezoo.plugin_api import Compute

@@ -12,7 +12,7 @@ from apezoo.config.options import Depth
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.plugin_api import WeightsError, load_tensors, published_file, read_checkpoint
 from apezoo_plugins.encoders._memory import within_memory
-from apezoo_plugins.encoders._patches import fit_channels
+from apezoo_plugins.encoders._patch_grid import fit_channels
 
 
 class MViTv2(Encoder):

@@ -18,7 +18,7 @@ from apezoo.plugin_api import (
     load_tensors,
     read_checkpoint,
 )
-from apezoo_plugins.encoders._checkpoints import Mean, Std, description
+from apezoo_plugins.encoders._descriptions import Mean, Std, description
 from apezoo_plugins.encoders._library import LibraryEncoder, patches_in
 
 WEIGHTS = "model.safetensors"

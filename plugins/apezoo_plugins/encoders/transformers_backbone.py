@@ -17,7 +17,7 @@ from transformers.models.auto import modeling_auto
 
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.plugin_api import ConfigError, WeightsError, did_you_mean, load_model, load_tensors
-from apezoo_plugins.encoders._checkpoints import Mean, Std, description
+from apezoo_plugins.encoders._descriptions import Mean, Std, description
 from apezoo_plugins.encoders._library import LibraryEncoder, patches_in
 
 VIDEO_MODELS = set(modeling_auto.MODEL_FOR_VIDEO_CLASSIFICATION_MAPPING_NAMES)

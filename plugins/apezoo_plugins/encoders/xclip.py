@@ -12,9 +12,9 @@ from apezoo.config.options import Count, Depth, Width
 from apezoo.interfaces import ClipShape, Encoder
 from apezoo.plugin_api import check_same_heads, load_model, load_tensors, renamed
 from apezoo_plugins._attention import check_heads
-from apezoo_plugins.encoders._checkpoints import vit_options
+from apezoo_plugins.encoders._descriptions import vit_options
 from apezoo_plugins.encoders._memory import within_memory
-from apezoo_plugins.encoders._patches import fit_channels, patches_across
+from apezoo_plugins.encoders._patch_grid import fit_channels, patches_across
 
 PUBLISHED_SIZE = 224
 

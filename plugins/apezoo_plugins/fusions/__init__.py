@@ -6,8 +6,8 @@ from apezoo import Component, hookimpl
 
 _FUSIONS = {
     "identity": ("identity:Identity", "One stream's grid, unchanged"),
-    "avg": ("projected:Average", "The mean of projected streams"),
-    "elementwise": ("projected:Elementwise", "The normalised product of projected streams"),
+    "avg": ("same_width:Average", "The mean of projected streams"),
+    "elementwise": ("same_width:Elementwise", "The normalised product of projected streams"),
     "conv": ("convolutional:Convolutional", "A 1x1x1 convolution over all feature maps"),
     "concat": ("concatenation:Concatenation", "The streams side by side"),
     "standardised": (

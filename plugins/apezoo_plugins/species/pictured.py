@@ -46,7 +46,7 @@ class Pictured(Namer):
 @cache
 def _prompts(species: SpeciesList, model: str) -> tuple[np.ndarray, np.ndarray]:
     """Each look's kind, and its scaled vector."""
-    from apezoo_plugins.siglip.words import mean_vectors
+    from apezoo_plugins.siglip.text_tower import mean_vectors
 
     looks = [
         (kind.name, look) for kind in species.species for look in kind.looks or [f"a {kind.name}"]

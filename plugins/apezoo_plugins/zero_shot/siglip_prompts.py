@@ -10,7 +10,7 @@ from apezoo import Behaviour, Ethogram, QueryInitialiser
 from apezoo.plugin_api import MOTIONS, ConfigError, load_ethogram
 from apezoo_plugins._text_vectors import fit_width
 from apezoo_plugins.siglip import SIGLIP
-from apezoo_plugins.siglip.words import mean_vectors
+from apezoo_plugins.siglip.text_tower import mean_vectors
 from apezoo_plugins.zero_shot.cues import Expectation
 
 # For a behaviour that does not state its motion: about how apes' time divides in PanAf500.

@@ -14,7 +14,7 @@ from apezoo.extraction import Compute
 from apezoo.tracking.detected_boxes import DetectedBoxes, Detecting
 from apezoo.tracking.linking import distinct
 from apezoo.video.decoding import Decoder, probe
-from apezoo_plugins.detectors._classes import APE_LIKE, kept_classes
+from apezoo_plugins.detectors._animal_classes import APE_LIKE, kept_classes
 from support.densepose import blotches
 
 IMAGE = blotches(64, 96)

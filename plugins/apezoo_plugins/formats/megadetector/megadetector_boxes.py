@@ -18,7 +18,7 @@ from apezoo.plugin_api import (
     label_key,
     read_json,
 )
-from apezoo_plugins.detectors._classes import NOT_ANIMALS
+from apezoo_plugins.detectors._animal_classes import NOT_ANIMALS
 from apezoo_plugins.formats.megadetector.megadetector_writer import CATEGORIES
 
 # What MegaDetector recommends for version 5, and what holds where a file recommends nothing.

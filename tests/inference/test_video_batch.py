@@ -12,7 +12,7 @@ from filelock import FileLock
 
 import apezoo
 from apezoo.errors import OutputError
-from apezoo.inference import batch
+from apezoo.inference import video_batch
 from apezoo.inference.pipeline import Pipeline
 from apezoo.results.store_layout import result_file
 from support.predicting import save_model, tables, write_card
@@ -193,7 +193,7 @@ def test_tables_appear_during_a_run_and_on_interruption(run, tmp_path, monkeypat
         return real(self, name, *rest)
 
     monkeypatch.setattr(Pipeline, "run", interrupted)
-    monkeypatch.setattr(batch, "REFRESH_S", 0)
+    monkeypatch.setattr(video_batch, "REFRESH_S", 0)
     with pytest.raises(KeyboardInterrupt):
         run()
     assert seen == ["a/1.mp4"]

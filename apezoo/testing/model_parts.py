@@ -23,7 +23,7 @@ from apezoo.interfaces import (
     Stream,
 )
 from apezoo.labels.ethogram_files import load_ethogram
-from apezoo.testing._checking import Options, maker, pickled, require
+from apezoo.testing._contract import Options, maker, pickled, require
 from apezoo.testing.example_video import example_frames, frames_of
 from apezoo.testing.footage import SIZE, check_extractor, check_window_extractor
 from apezoo.zoo import limits
