@@ -170,5 +170,5 @@ def _plot(tables: dict[str, pd.DataFrame], remark: str, folder: Path) -> None:
         elif name.startswith("budget_by_"):
             summary_plots.by_place(table, name.removeprefix("budget_by_"), remark, path)
         else:
-            label = "Bouts or events per observed hour" if name == "rates" else charts.SHARE
+            label = "Bouts or events per observed hour" if name == "rates" else summary_plots.SHARE
             summary_plots.by_behaviour(table, value, label, remark, path)
