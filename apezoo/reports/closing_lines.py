@@ -59,4 +59,5 @@ def _seconds(answer: Answer) -> Counter[str]:
 
 
 def _shares(seconds: Counter[str]) -> str:
-    return some((f"{name} {time / seconds.total():.0%}" for name, time in seconds.most_common()), 4)
+    shares = ((name, time / seconds.total()) for name, time in seconds.most_common())
+    return some((f"{name} {share:.0%}" for name, share in shares if share >= 0.005), 5)

@@ -28,6 +28,7 @@ behaviours:
       - a {species} climbing a tree.
       - a {species} dangling from a vine above the ground.
       - a {species} clinging to a tree trunk.
+      - a camera trap photo of a {species} hanging in a tree.
     synonyms: [descending, climb_down]
     descriptions:
       - An ape climbs down a tree trunk or vine towards the ground.
@@ -72,6 +73,8 @@ behaviours:
       - a {species} sitting on the ground.
       - a seated {species} resting with its back upright.
       - a {species} squatting on its haunches.
+      - a {species} sitting on the ground, seen from behind.
+      - a camera trap photo of a {species} sitting.
     synonyms: [sit, seated]
     descriptions:
       - An ape sits on the ground or on a branch, with its trunk upright.

@@ -1,7 +1,6 @@
 """ChimpVLM's queries: BERT's embedding of each behaviour's name or descriptions."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Literal
 
@@ -100,6 +99,6 @@ class BertQueries(QueryInitialiser):
         folder = cache_dir("bert", key)
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():
-                on = asdict(self.compute)
+                on = {"device": self.compute.device, "precision": self.compute.precision}
                 say(str(tune_bert(self.model, sentences, folder, epochs=self.epochs, **on)))
         return str(folder)

@@ -18,7 +18,7 @@ STEEPEST_WALK = 0.5
 # The chance that the motion is misjudged, so that it cannot overrule a clear picture.
 MISJUDGED = 0.02
 # An animal is at the camera if it is this long, as a share of the frame's shorter side.
-CLOSE = 0.7
+CLOSE = 0.78
 # How much likelier an animal is to be close, or not, in a behaviour at the camera.
 CLOSE_ODDS = 12.0, 0.01
 # Pictures' odds are not calibrated, so how common a behaviour is gets half its full weight.
@@ -83,5 +83,5 @@ def _motion_fit(travel: Travel[Tensor], expected: Expectation[Tensor]) -> Tensor
 
 
 def _closeness(travel: Travel[Tensor]) -> Tensor:
-    close = _above(travel.size, CLOSE, 8)
+    close = _above(travel.size, CLOSE, 20)
     return (CLOSE_ODDS[0] * close + CLOSE_ODDS[1] * (1 - close)).log()

@@ -95,8 +95,14 @@ def _steps(
             if seconds <= LONGEST_STEP_S:
                 step = _step(solver, (before, after), centres, sides, body)
             else:
-                step = np.array([*(centres[1] - centres[0]) / body, 0]) if track else None
+                step = np.array([*_shared_shift(boxes) / body, 0]) if track else None
             yield (pair, track), None if step is None else step / seconds
+
+
+def _shared_shift(boxes: np.ndarray) -> np.ndarray:
+    """As far as both edges have gone, since one alone moves when an arm is stretched out."""
+    near, far = (boxes[1] - boxes[0]).reshape(2, 2)
+    return np.where(near * far > 0, np.sign(near) * np.minimum(abs(near), abs(far)), 0)
 
 
 def _step(
