@@ -49,7 +49,8 @@ RUNS = {
         "dinov2-probe",
         _DINOV2
         | {"streams.rgb.encoder": {"type": "slow-resnet", "depth": 50}, "streams.rgb.pool": None}
-        | {"weights.rgb": "timm/resnet50.a1_in1k"},
+        | {"weights.rgb": "timm/resnet50.a1_in1k"}
+        | {"sampling.size": 112, "sampling.focus": "motion"},
     ),
     **{f"chimpvlm-{name}": (f"chimpvlm-{name}", _CHIMPVLM) for name in VARIANTS},
 }

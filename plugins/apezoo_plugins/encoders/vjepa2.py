@@ -22,6 +22,8 @@ TUBELET = 2
 class VJepa2(Encoder):
     """The defaults are ViT-L's. Fewer `layers` than the checkpoint has take its first ones."""
 
+    needs_fp32 = True
+
     def __init__(
         self, shape: ClipShape, *, width: Width = 1024, layers: Depth = 24, heads: Count = 16
     ) -> None:
