@@ -87,8 +87,9 @@ def recall(path: Path) -> bytes | None:
 
 
 def cached_json(key: object, make: Callable[[], Any]) -> Any:
-    """Small plain data that is slow to come by."""
-    path = cache_dir("facts", digest(key))
+    """Plain data that is slow to come by, from the cache if it is there and whole."""
+    name = digest(key)
+    path = cache_dir("facts", name[:2], name)
     if (known := recall(path)) is None:
         remember(path, known := json.dumps(make()).encode())
     return json.loads(known)

@@ -3,7 +3,8 @@
     python benchmarks/zero_shot.py DATA [--split held-out] [--model xclip-zero-shot] [--forest]
 
 DATA is the folder of test data. The checkpoints in ape-checkpoints.csv are model-labelled, from
-the frames alone and before any recogniser was run on them.
+the frames alone and before any recogniser was run on them. The held-out ones were scored once,
+and have been used for tuning since.
 """
 
 import argparse
@@ -43,14 +44,14 @@ def answer_at(found, time_s, x, y):
     return bouts.behaviour[own].iloc[0] if own.any() else "unsure"
 
 
-def score_checkpoints(model, data, split, **options):
+def score_checkpoints(predict, data, split):
     points = pd.read_csv(CHECKPOINTS)
     points = points if split == "all" else points[points.split == split].copy()
     truth = pd.read_csv(data / "forest" / "truth.csv", index_col="video").behaviours_seen.dropna()
     seen = {f"forest/{name}": set(names.split(";")) for name, names in truth.items()}
     seconds = Counter()
     for name, own in points.groupby("video"):
-        found = model.predict(data / name, **options)
+        found = predict(data / name)
         points.loc[own.index, "answer"] = [
             answer_at(found, *row) for row in own[["time_s", "x", "y"]].values
         ]
@@ -72,16 +73,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="zero-shot")
-    parser.add_argument(
-        "--split", default="development", choices=["development", "held-out", "all"]
-    )
+    parser.add_argument("--split", default="all", choices=["development", "held-out", "all"])
     parser.add_argument("--forest", action="store_true", help="Name every forest clip and still.")
     asked = parser.parse_args()
     model = apezoo.load(asked.model)
     if asked.forest:
         return print_forest(model, asked.data)
-    points, absent = score_checkpoints(model, asked.data, asked.split)
-    print(pd.crosstab([points.scene, points.behaviour], points.answer))
+    points, absent = score_checkpoints(model.predict, asked.data, asked.split)
+    print(pd.crosstab([points.scene, points.behaviour], points.answer).to_string())
     right, commonest = (points.answer == points.behaviour).sum(), points.behaviour.value_counts()
     print(f"Right: {right} of {len(points)} ({right / len(points):.0%}).")
     print(f"Always {commonest.index[0]}: {commonest.iloc[0] / len(points):.0%}.")

@@ -82,7 +82,8 @@ class SpeciesChoice:
         size = float(np.median((track.boxes[:, 2:] - track.boxes[:, :2]).max(1)))
         travel = np.hypot(*np.ptp(track.boxes[:, :2] + track.boxes[:, 2:], axis=0)) / 2 / size
         share = size / min(info.width, info.height)
-        return Evidence(self.chances(info, track, compute), share, float(travel), track.lifeless)
+        chances = self.chances(info, track, compute)
+        return Evidence(chances, share, float(travel), track.lifeless, size)
 
     def _respelt(self, look: Chances) -> Chances:
         """Another program's names as the list has them. Those that it lacks stay as they are."""

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from apezoo import registry
 from apezoo.config.validation import Strict, validate
@@ -37,6 +37,11 @@ class Kind(Strict):
     @classmethod
     def _name_alone(cls, given: Any) -> Any:
         return {"name": given} if isinstance(given, str) else given
+
+    @field_validator("name", "group")
+    @classmethod
+    def _one_spelling(cls, text: str) -> str:
+        return " ".join(text.lower().split())
 
     @property
     def family(self) -> str:
@@ -105,6 +110,8 @@ def _rows(path: Path) -> list[dict[str, Any]]:
     names = "species", "name", "commonname"
     if not (tables := TableFile(path).tables(lambda keys: any(key in names for key in keys))):
         raise ConfigError(f"{path.name} has no column headed species; add that heading.")
+    if not tables[0].rows:
+        raise ConfigError(f"{path.name} lists no species; add a row for each.")
     keys = names, ["group"], ["scientificname"], ["synonyms"], ["looks"]
     columns = [
         ["" if is_blank(cell) else cell for cell in tables[0].cells(tables[0].column(*each))]

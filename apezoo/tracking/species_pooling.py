@@ -21,6 +21,8 @@ MISNAMED, FEWEST = 0.2, 10
 SIMILAR_SIZE = 2.0
 # Within a group, such as the apes, the study animal is this much likelier than each other kind.
 EXPECTED = 4.0
+# So it is among all animals, for a traveller that is a blur of fewer pixels than this.
+BLUR = 32
 TRAVELLED, TRAVELLING_ROCK = 0.75, 0.2
 # A small track that stays put counts as an animal only in the company of a clearer one.
 SMALL, STUMP_ODDS = 0.12, 1.0
@@ -37,12 +39,17 @@ class Evidence(NamedTuple):
     travel: float = 0.0
     """How far it went, in its own lengths."""
     lifeless: bool = False
+    pixels: float = np.inf
+    """The longer side of that box."""
 
-    @property
-    def weighed(self) -> Chances:
+    def weighed(self, study: "Study") -> Chances:
         """What travels is no rock, and a small dark patch that stays put is usually a stump."""
         chances, nothing = dict(self.chances), self.chances.get(NOTHING, 0)
         if self.travel >= TRAVELLED and not self.lifeless:
+            if self.pixels < BLUR:
+                chances = {
+                    n: c * (EXPECTED if study.resembles(n) else 1) for n, c in chances.items()
+                }
             chances[NOTHING] = nothing * TRAVELLING_ROCK
         elif self.size < SMALL:
             chances[NOTHING] = nothing + STUMP_ODDS
@@ -80,7 +87,7 @@ def over_track(looks: Iterable[Chances], study: Study) -> Chances:
 
 
 def over_clip(tracks: Sequence[Evidence], study: Study) -> list[Naming]:
-    tracks = [each._replace(chances=each.weighed) for each in tracks]
+    tracks = [each._replace(chances=each.weighed(study)) for each in tracks]
     namings = []
     for own in tracks:
         live = [each for each in tracks if each is not own and not each.lifeless]

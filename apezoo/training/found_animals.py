@@ -1,9 +1,7 @@
 """Finding each animal in footage whose labels have no boxes."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +14,7 @@ from apezoo.extraction import Compute
 from apezoo.labels.annotations import Split
 from apezoo.samples.labelled_windows import Footage, hop_of, is_act, on_animals, plan_video
 from apezoo.samples.preparation import Footages
-from apezoo.storage import cache_dir, digest, write_text
+from apezoo.storage import cached_json
 from apezoo.tracking.detected_boxes import DetectedBoxes, Detecting, DetectorSource
 from apezoo.tracking.species_choice import ANY, choose_species
 from apezoo.video.box_fit import tracks_within
@@ -45,13 +43,13 @@ class Finder:
         return cls(DetectedBoxes(detecting, compute), sampling, key)
 
     def tracks(self, footage: Footage) -> list[Track]:
-        name = digest(self.key, footage.content)
-        path = cache_dir("tracks", name[:2], f"{name}.json")
-        with suppress(OSError, ValueError, TypeError):
-            return [_track(**saved) for saved in json.loads(path.read_bytes())]
-        tracks = tracks_within(footage.info, self.boxes.tracks(footage.info))
-        write_text(path, json.dumps(list(map(vars, tracks)), default=lambda x: x.tolist()))
-        return tracks
+        def find() -> list[dict]:
+            found = tracks_within(footage.info, self.boxes.tracks(footage.info))
+            return [
+                vars(t) | {"frames": t.frames.tolist(), "boxes": t.boxes.tolist()} for t in found
+            ]
+
+        return [_track(**saved) for saved in cached_json((self.key, footage.content), find)]
 
     def followed(self, footage: Footage) -> Footage:
         """With a window for each animal in view, wherever a label has no box of its own."""

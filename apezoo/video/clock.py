@@ -11,7 +11,7 @@ import numpy as np
 from apezoo.errors import VideoError
 from apezoo.video.clock_text import FIRST_YEAR, Shown, clock_in
 from apezoo.video.decoding import Decoder, VideoInfo, tags_of
-from apezoo.video.reel import reel_of
+from apezoo.video.reel import Reel, reel_of
 
 # Seconds at which the clock is read, until two readings agree.
 MOMENTS = (0, 2, 4, 7)
@@ -36,13 +36,17 @@ def read_stamp(info: VideoInfo) -> Stamp:
     stamp = Stamp(metadata=_tagged_time(tags_of(info.path)))
     if info.height < LEAST_HEIGHT or info.times[-1] < LEAST_APART_S:
         return stamp
-    readings: list[tuple[float, Shown]] = []
-    with suppress(VideoError):
-        for seconds, shown in _readings(info):
-            for earlier in readings:
-                if clock := _agreed(earlier, (seconds, shown)):
-                    return stamp._replace(clock=clock, to_the_minute=not shown.has_seconds)
-            readings.append((seconds, shown))
+    # The reel has these frames already, but it may shrink a large picture's letters too far.
+    reel = reel_of(info)
+    decoders: list[Reel | Decoder] = [reel] if reel.scale == 1 else [reel, Decoder(info)]
+    for decoder in decoders:
+        readings: list[tuple[float, Shown]] = []
+        with suppress(VideoError):
+            for seconds, shown in _readings(info, decoder):
+                for earlier in readings:
+                    if clock := _agreed(earlier, (seconds, shown)):
+                        return stamp._replace(clock=clock, to_the_minute=not shown.has_seconds)
+                readings.append((seconds, shown))
     return stamp
 
 
@@ -61,11 +65,9 @@ def _tagged_time(tags: Mapping[str, str]) -> str:
     return ""
 
 
-def _readings(info: VideoInfo) -> Iterator[tuple[float, Shown]]:
+def _readings(info: VideoInfo, decoder: Reel | Decoder) -> Iterator[tuple[float, Shown]]:
     """Later frames are decoded only if the first shows something like a clock."""
     frames = np.unique(info.frames_at(np.array(MOMENTS))).tolist()
-    # The reel may have these frames already, but it shrinks a large picture's letters.
-    decoder = reel if (reel := reel_of(info)).scale == 1 else Decoder(info)
     with closing(decoder.images(frames)) as images:  # type: ignore[type-var]
         found = _find_clock(next(images)[1])
         if found is None:

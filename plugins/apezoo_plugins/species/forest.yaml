@@ -17,10 +17,13 @@ species:
   - name: monkey
     scientific_name: Cercopithecidae
     synonyms: [baboon, mandrill, drill, macaque, colobus, guenon, mangabey, langur, monkey prosimian, primate]
-    looks: [a monkey, a baboon, a mandrill]
+    looks: [a monkey, a baboon, a mandrill, a monkey with a long tail]
   - {name: person, scientific_name: Homo sapiens, synonyms: [human, people]}
   - {name: elephant, scientific_name: Elephantidae}
-  - {name: duiker, scientific_name: Bovidae, synonyms: [antelope, bushbuck], looks: [a duiker antelope]}
+  - name: duiker
+    scientific_name: Bovidae
+    synonyms: [antelope, bushbuck]
+    looks: [a duiker antelope, a dark antelope with horns, an antelope seen from behind, a wild goat]
   - {name: buffalo, scientific_name: Syncerus caffer}
   - {name: pig, scientific_name: Suidae, synonyms: [hog, bushpig, boar], looks: [a wild pig]}
   - {name: leopard, scientific_name: Panthera pardus}
@@ -28,7 +31,7 @@ species:
   - {name: civet, scientific_name: Viverridae, synonyms: [genet]}
   - {name: mongoose, scientific_name: Herpestidae}
   - {name: dog, scientific_name: Canidae, synonyms: [jackal]}
-  - {name: bear, scientific_name: Ursidae}
+  - {name: bear, scientific_name: Ursidae, looks: [a bear, a panda]}
   - {name: pangolin, scientific_name: Manidae}
   - {name: porcupine, group: rodent, scientific_name: Hystricidae}
   - {name: squirrel, group: rodent, scientific_name: Sciuridae}
