@@ -4,6 +4,7 @@ Current torch reads it only by running whatever it names, so it is read here as 
 """
 
 import pickle
+import struct
 from collections import OrderedDict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -46,7 +47,7 @@ def read_old_checkpoint(path: Path) -> Any:
         storages = {}
         for key in _Reader(file).load():
             dtype = survey.dtypes[key]
-            size = int.from_bytes(file.read(8), "little") * dtype.itemsize
+            size = struct.unpack("<Q", file.read(8))[0] * dtype.itemsize
             if size > path.stat().st_size - file.tell():
                 raise ValueError("the file is cut short")
             storages[key] = torch.empty(size // dtype.itemsize, dtype=dtype)

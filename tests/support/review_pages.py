@@ -1,8 +1,10 @@
 """The two kinds of review page, opened and read back in the same way."""
 
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from threading import Thread
 
 import pytest
@@ -64,7 +66,9 @@ class Pages:
 def command(folder, options=("--no-browser",)):
     """`apezoo review` in a process of its own, and the address that it prints."""
     call = [sys.executable, "-m", "apezoo", "review", folder, *options]
-    with subprocess.Popen(call, stdout=subprocess.PIPE, text=True) as server:
+    # A shell's background jobs pass on that Ctrl+C is ignored.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(call, stdout=subprocess.PIPE, text=True, preexec_fn=listen) as server:
         try:
             yield server, server.stdout.readline().strip()
         finally:
