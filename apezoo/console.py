@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from tqdm import tqdm
@@ -38,6 +39,19 @@ class Bar(tqdm):
         if not self.disable and self.format_dict["elapsed"] >= self.delay:
             return super().refresh(*arguments, **options)
         return None
+
+
+@contextmanager
+def closing_bars() -> Iterator[type[Bar]]:
+    """A kind of bar for the Hub's client, which leaves its own open to be drawn again later."""
+    with ExitStack() as stack:
+
+        class Closed(Bar):
+            def __init__(self, *arguments: Any, **options: Any) -> None:
+                super().__init__(*arguments, **options)
+                stack.callback(self.close)
+
+        yield Closed
 
 
 def progress(items: Iterable[Any] | None, description: str, **options: Any) -> Bar:

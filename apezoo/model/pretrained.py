@@ -8,7 +8,7 @@ import huggingface_hub
 from filelock import FileLock
 from torch import Tensor, nn
 
-from apezoo.console import Bar
+from apezoo.console import closing_bars
 from apezoo.errors import DataError, WeightsError, some
 from apezoo.files.downloads import download_file
 from apezoo.storage import cache_dir
@@ -21,11 +21,11 @@ def hub_folder(source: str, files: Sequence[str] = SAFE_FILES) -> Path:
     if (folder := Path(source).expanduser()).is_dir():
         return folder
     try:
-        return Path(
-            huggingface_hub.snapshot_download(
-                source, allow_patterns=list(files), ignore_patterns=["*/*"], tqdm_class=Bar
+        with closing_bars() as bar:
+            found = huggingface_hub.snapshot_download(
+                source, allow_patterns=list(files), ignore_patterns=["*/*"], tqdm_class=bar
             )
-        )
+        return Path(found)
     except Exception as error:
         raise WeightsError(
             f"'{source}' is no folder, and could not be downloaded from the Hugging Face Hub "

@@ -7,7 +7,7 @@ from pathlib import Path
 import huggingface_hub
 from huggingface_hub import errors
 
-from apezoo.console import Bar, say
+from apezoo.console import closing_bars, say
 from apezoo.errors import ApezooError, ConfigError, OutputError, WeightsError
 from apezoo.zoo.catalogue import CONFIG, REPOSITORY, WEIGHTS, Pin
 from apezoo.zoo.model_folder import FILES, read_manifest
@@ -60,11 +60,11 @@ def download(repo: str, revision: str | None) -> Path:
 
 
 def _snapshot(repo: str, revision: str | None, files: list[str], *, offline: bool = False) -> Path:
-    return Path(
-        huggingface_hub.snapshot_download(
-            repo, revision=revision, allow_patterns=files, local_files_only=offline, tqdm_class=Bar
+    with closing_bars() as bar:
+        found = huggingface_hub.snapshot_download(
+            repo, revision=revision, allow_patterns=files, local_files_only=offline, tqdm_class=bar
         )
-    )
+    return Path(found)
 
 
 def _from_cache(repo: str, revision: str, error: Exception) -> Path:

@@ -20,7 +20,7 @@ def mean_vectors(groups: Sequence[Sequence[str]], source: str) -> list[Tensor]:
 
         from apezoo.plugin_api import load_model, load_tokenizer, say
 
-        say("Reading the prompts. This takes about a minute, the first time only.")
+        say(f"Reading {sum(map(len, groups))} prompts. This is needed the first time only.")
         tower = load_model(SiglipTextModel, source)
         tokenizer = load_tokenizer(source)
         padding = {"padding": "max_length", "max_length": TOKENS, "truncation": True}

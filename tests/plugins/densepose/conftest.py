@@ -10,5 +10,6 @@ def full_checkpoint(tmp_path_factory):
     path = write_checkpoint(tmp_path_factory.mktemp("densepose") / "model.pkl", random_arrays())
     reference = store_file(path)
     path.unlink()
+    stored = stored_file(reference)
     yield reference
-    stored_file(reference).unlink()
+    stored.unlink()
