@@ -10,13 +10,13 @@ import numpy as np
 from apezoo.errors import PluginError
 from apezoo.tracking.box_overlap import is_nested, overlaps
 from apezoo.tracking.detector import Detections, Detector
-from apezoo.tracking.linking import distinct
+from apezoo.tracking.linking import SAME_ANIMAL_IOU, distinct
 from apezoo.tracking.scene_change import EmptyViews, Restlessness, brightness, difference, patches
 from apezoo.video.decoding import Decoder, VideoInfo
 from apezoo.video.reel import reel_of
 
 # Raise it when a change here makes earlier results unlike new ones.
-METHOD = 3
+METHOD = 4
 # An interval in which an animal came, went or jumped is halved, down to this many parts.
 PARTS = 4
 # A box that overlaps none in the next examined frame by this much has jumped.
@@ -30,8 +30,6 @@ PASSING = 1.5
 LEAST_PART = 0.55
 PART_MARGIN = 0.08
 LARGEST_PART = 0.7
-# An animal this many pixels long is large enough, in a picture shrunk no further than this.
-ENOUGH_BODY, COARSEST = 110, 0.55
 # A box this sure is an animal of its own, even inside another.
 CLEAR = 0.85
 # Darker frames are brightened to this mean level.
@@ -83,7 +81,17 @@ class Search:
             and not any(len(each.boxes) for each in self.found.values())
         ):
             self.empty_views.add(self._seen)
+        self._backdate()
         return self.found
+
+    def _backdate(self) -> None:
+        """The tracker looks only ahead, so one that is doubtful at first would start late."""
+        for later, frame in pairwise(sorted(self.found, reverse=True)):
+            if later - frame > 1:
+                own = self.found[frame]
+                same = (overlaps(own.boxes[:, None], self._sure(later)) >= SAME_ANIMAL_IOU).any(1)
+                raised = np.maximum(own.confidences, same * self.threshold)
+                self.found[frame] = own._replace(confidences=raised)
 
     def _intervals(self) -> Iterator[dict[int, np.ndarray]]:
         """The images from one regular frame to the next."""
@@ -188,14 +196,13 @@ class Search:
         self, frame: int, earlier: int = -1, cells: np.ndarray | None = None
     ) -> np.ndarray:
         """Look where `cells` are, and keep `earlier`'s boxes elsewhere. Returns the cells seen."""
-        part, kept, shrink = self.whole, _NONE, 1.0
+        part, kept = self.whole, _NONE
         self._looked |= cells is None
         if cells is not None and self.detector.general:
             part = self._part(self._scene.extent(cells), self.found[earlier].boxes)
             outside = overlaps(part, self.found[earlier].boxes) == 0
             kept = self.found[earlier].only(np.flatnonzero(outside))
-            shrink = self._shrink(cells, self._sure(earlier))
-        seen = self._detect(frame, part, shrink)
+        seen = self._detect(frame, part)
         # A detector misses an animal now in colour and now in grey, so a miss changes over.
         if self.detector.general and not (seen.confidences >= self.threshold).any():
             self._grey = not self._grey
@@ -203,13 +210,6 @@ class Search:
         found = distinct(seen.joined(kept), size, self.threshold)
         self.found[frame] = _whole_animals(found) if self.detector.general else found
         return self._scene.covered(part[None])
-
-    def _shrink(self, cells: np.ndarray, animals: np.ndarray) -> float:
-        """Where only large animals have stirred, a coarser picture shows them as well."""
-        bodies = (animals[:, 2:] - animals[:, :2]).max(1) * self.size[0] / self.info.width
-        if not len(animals) or patches(cells & ~self._scene.covered(_reach(animals))).any():
-            return 1.0
-        return float(np.clip(ENOUGH_BODY / bodies.min(), COARSEST, 1))
 
     def _part(self, changed: np.ndarray, animals: np.ndarray) -> np.ndarray:
         """A box with room round the change, whose edges cut no known animal."""
@@ -224,15 +224,14 @@ class Search:
             part = np.hstack([inside[:, :2].min(0), inside[:, 2:].max(0)])
         return self.whole if sides.prod() > LARGEST_PART * frame.prod() else roomy
 
-    def _detect(self, frame: int, part: np.ndarray, shrink: float) -> Detections:
+    def _detect(self, frame: int, part: np.ndarray) -> Detections:
         image = self._images[frame]
-        size = tuple(max(round(side * shrink), 1) for side in self.size)
-        if image.shape[1::-1] != size:
-            shrinks = image.shape[1] > 1.5 * size[0]
+        if image.shape[1::-1] != self.size:
+            shrinks = image.shape[1] > 1.5 * self.size[0]
             image = cv2.resize(
-                image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+                image, self.size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
             )
-        scale = self.whole[2:] / size
+        scale = self.whole[2:] / self.size
         left, top, right, bottom = np.rint(part / np.tile(scale, 2)).astype(int)
         image = np.array(image[top:bottom, left:right])
         results = self.detector.detect(

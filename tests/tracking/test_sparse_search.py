@@ -167,3 +167,16 @@ def test_a_view_known_to_be_empty_is_not_examined_again_unless_it_differs(model,
     Bright.calls = 0
     found = apezoo.predict(model, tmp_path / "in", tmp_path / "out", detector="bright")
     assert ([video.status for video in found], Bright.calls) == (["no_animals"] * 2 + ["ok"], 2)
+
+
+def test_an_animal_that_is_doubtful_at_first_is_followed_from_the_start(model, tmp_path):
+    sureness = iter([0.3, 0.9])
+
+    class Slow(Bright):
+        def detect(self, images):
+            [found] = super().detect(images)
+            return [found._replace(confidences=np.array([next(sureness)]))]
+
+    apezoo.register("detectors", "slow", Slow)
+    path = write_video(tmp_path / "a.mp4", moving_patch((0.2, 0), 25))
+    assert model.predict(path, detector="slow").video.tracks[0].frames[0] == 0
