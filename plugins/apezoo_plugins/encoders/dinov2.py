@@ -41,6 +41,8 @@ class DinoV2(Encoder):
         check_heads(width, heads, "dinov2")
         self.dim = 2 * width if tokens == "both" else width
         self.tokens = tokens
+        # Single patches suffer from bf16 more than the class token does.
+        self.needs_fp32 = tokens == "patches"
         side = patches_across(shape, PATCH, "dinov2")
         self.side = 1 if tokens == "class" else side
         self.config = Dinov2Config(
