@@ -19,6 +19,8 @@ REACH = 2.0
 # The animal's own flow is taken within this share of its box, and that of the ground beyond this.
 CORE, CLEAR = 0.6, 1.15
 LEAST_GROUND = 0.05
+# Grey levels. Ground that changes by no more than this has not moved.
+SENSOR_NOISE = 2
 # The ground is sought this many of the crop's pixels away, in steps of this many.
 FURTHEST_PAN, COARSER = 27, 3
 # Flow cannot bridge a longer gap between frames; then only the boxes tell.
@@ -134,7 +136,9 @@ def _step(
     # With no ground in sight, the camera is taken to be still.
     if ground.mean() > LEAST_GROUND:
         around = _crop(greys[1], centres[0], pixel, SIDE + 2 * FURTHEST_PAN)
-        shift = shift - np.median(flow_within(ground, pixel * _pan(before, ground, around)), 0)
+        after = around[FURTHEST_PAN:-FURTHEST_PAN, FURTHEST_PAN:-FURTHEST_PAN]
+        if np.quantile(cv2.absdiff(before, after)[ground], 0.75) > SENSOR_NOISE:
+            shift = shift - np.median(flow_within(ground, pixel * _pan(before, ground, around)), 0)
     return np.array([*shift, growth])
 
 
