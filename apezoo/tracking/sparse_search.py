@@ -23,8 +23,6 @@ PARTS = 4
 STAYED_IOU = 0.2
 # A box has been left or entered, and not merely missed, if this share of it changed.
 VACATED_SHARE = 0.25
-# An animal may have gone, and not merely stirred, if this share of its box changed.
-GONE_SHARE = 0.5
 # Something passed between two examined frames if a frame is this many times more unlike both
 # than is tolerated.
 PASSING = 1.5
@@ -63,8 +61,7 @@ class Search:
         """The `brightness` of each examined frame."""
         self._images: dict[int, np.ndarray] = {}
         self._cells: dict[int, np.ndarray] = {}
-        self._grey = self._looked = self._waited = False
-        self._last = reel_of(info).frames[-1]
+        self._grey = self._looked = False
 
     def run(self) -> dict[int, Detections]:
         """`distinct` boxes in the video's pixels, for each frame that was examined."""
@@ -147,15 +144,9 @@ class Search:
         """Only what differs from the detector's last sight of it is looked at again."""
         change = difference(self._seen, self._cells[frame])
         cells = self._scene.changed(change, self._sure(earlier))
-        # Animals that stir within their boxes are looked at every other time, and at the end.
-        boxes = [self._scene.covered(box[None]) for box in self._sure(earlier)]
-        strayed = patches(cells & ~self._scene.covered(self._sure(earlier))).any()
-        gone = any(cells[own].mean() > GONE_SHARE for own in boxes)
-        due = strayed or gone or self._waited or frame >= self._last
-        self._waited = not due and cells.any()
         if not self.every_s:
             self._examine(frame)
-        elif due and cells.any():
+        elif cells.any():
             looked = self._examine(frame, earlier, cells)
             self._learn(frame, earlier, change * looked)
             # What was not looked at is still compared with its last sight, at the new exposure.
