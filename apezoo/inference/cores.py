@@ -77,6 +77,8 @@ def _shared(pipeline: Pipeline, waiting: dict[int, Task], count: int) -> Iterato
     from loky import ProcessPoolExecutor
 
     limits = dict.fromkeys(THREAD_LIMITS, str(max(torch.get_num_threads() // count, 1)))
+    # It would take the loading of a network for a leak, and start the worker again each time.
+    limits["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(psutil.virtual_memory().total)
     pool = ProcessPoolExecutor(
         count, initializer=_settle, initargs=(pipeline, os.getpid()), env=limits
     )
