@@ -93,6 +93,8 @@ def wandering_box(frames: int) -> np.ndarray:
 class StockSlowR50(nn.Module):
     """MMAction2's own backbone as it comes, with an apezoo encoder's weights."""
 
+    sees_motion, needs_fp32 = True, True
+
     def __init__(self, encoder: Any) -> None:
         super().__init__()
         channels = encoder.backbone.in_channels

@@ -105,6 +105,8 @@ def whole_folder(model, folder, asked):
     figure = f"{stock / ours:.1f}x: {ours:.0f} s against {stock:.0f} s; {peak:.0f} MB"
     reach = "5x with bf16, 3x without"
     show("The folder, by the command", f"{figure}; {hours:.1f} core-hours for 20,000", reach)
+    _, exact, peak = command("zero-shot", folder, options=["--precision", "fp32"])
+    show("The same in fp32", f"{stock / exact:.1f}x: {exact:.0f} s; {peak:.0f} MB", reach)
     loaded = cpu_seconds(lambda: [model.predict(path) for path in paths])
     show("The folder, from Python once loaded", f"{stock / loaded:.1f}x", reach)
     if asked.quick:
@@ -189,7 +191,8 @@ def main():
 
     folder, model = asked.data / "forest" / "videos", apezoo.load("zero-shot")
     # So that every network is compiled and loaded.
-    model.predict(folder / "06.mp4")
+    for each in (apezoo.load("zero-shot", precision="fp32"), model):
+        each.predict(folder / "06.mp4")
     print("| Work | Measured | Reach |\n|---|---|---|")
     for row in asked.only:
         ROWS[row](model, folder, asked)
