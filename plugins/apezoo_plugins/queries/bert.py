@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import torch
 from filelock import FileLock
@@ -99,6 +99,9 @@ class BertQueries(QueryInitialiser):
         folder = cache_dir("bert", key)
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():
-                on = {"device": self.compute.device, "precision": self.compute.precision}
+                on: dict[str, Any] = {
+                    "device": self.compute.device,
+                    "precision": self.compute.precision,
+                }
                 say(str(tune_bert(self.model, sentences, folder, epochs=self.epochs, **on)))
         return str(folder)
